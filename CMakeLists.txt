@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.25)
+project(kilnsight VERSION 0.1.0 DESCRIPTION "Inspection of ceramic surfaces" LANGUAGES C CXX)
+
+option(KILNSIGHT_APPS "Build the kilnsight command" ${PROJECT_IS_TOP_LEVEL})
+option(KILNSIGHT_TESTS "Build the tests" OFF)
+option(KILNSIGHT_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Flags of a release build" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+add_subdirectory(fuzzy)
+add_subdirectory(features)
+add_subdirectory(pipeline)
+if(KILNSIGHT_APPS)
+  add_subdirectory(apps/cli)
+endif()
+if(KILNSIGHT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

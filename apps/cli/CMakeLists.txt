@@ -1,0 +1,10 @@
+find_package(CLI11 REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(kilnsight ${sources})
+set_target_properties(kilnsight PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_compile_definitions(kilnsight PRIVATE KILNSIGHT_VERSION="${PROJECT_VERSION}")
+# Argument parsing is slow to optimise and runs once.
+target_compile_options(kilnsight PRIVATE -O0)
+target_link_libraries(kilnsight PRIVATE kilnsight::pipeline CLI11::CLI11 TBB::tbb fmt::fmt)
+kilnsight_warnings(kilnsight)

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <opencv2/core/mat.hpp>
+#include <vector>
+
+// A frame, throughout Kilnsight, is a grey or BGR cv::Mat of 8 or 16 bits whose white is 255 or 65535.
+namespace kilnsight::features {
+
+/// Where the part lies in a frame.
+struct Outline {
+  /// Convex, so that a chip lies inside it. The frame's corners where no background shows.
+  std::vector<cv::Point2f> corners;
+  bool on_background = false;
+  /// Whether a part on a background runs out of the frame.
+  bool cut = false;
+};
+
+/// How well the part was photographed.
+struct Exposure {
+  double brightness = 0;  ///< Median, from 0 to 1.
+  double saturated = 0;   ///< Share of the part that is white.
+  double black = 0;       ///< Share of the part that is black.
+  double focus = 0;       ///< Finest detail relative to coarser detail; blur lowers it.
+};
+
+struct Capture {
+  Outline outline;
+  Exposure exposure;
+};
+
+/// Finds the part, if `find_part` is set, and measures its exposure and focus.
+Capture measure_capture(const cv::Mat& frame, bool find_part);
+
+}  // namespace kilnsight::features

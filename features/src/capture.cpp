@@ -1,0 +1,1 @@
+#include "kilnsight/features/capture.hpp"

@@ -1,0 +1,1 @@
+#include "kilnsight/fuzzy/matrix.hpp"

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <opencv2/core/mat.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kilnsight/features/capture.hpp"
+
+namespace kilnsight {
+
+enum class Reason {
+  good,
+  defect,
+  borderline,
+  ambiguous,
+  rule,
+  unfamiliar,
+  unreadable,
+  no_part,
+  exposure,
+  blur,
+  missing_view,
+  repeated_frame,
+};
+
+struct PrototypeMatch {
+  int prototype = 0;  ///< Index into Model::prototypes().
+  double membership = 0;
+};
+
+/// A feature's part in setting a region apart from good surface.
+struct FeatureWeight {
+  std::string name;
+  std::string meaning;   ///< In a quality engineer's words.
+  double deviation = 0;  ///< From good surface, in its standard deviations.
+  double share = 0;      ///< Of the evidence that the features add, from 0 to 1.
+};
+
+/// Connected cells that look defective.
+struct Finding {
+  cv::Rect box;
+  /// The centre of the strongest cell.
+  cv::Point peak;
+  /// Defect evidence, on the scale of a part's score.
+  double score = 0;
+  /// How the evidence divides among Model::classes(); zero for good, and one in all.
+  std::vector<double> shares;
+  /// Of the defect itself, in pixels; `breadth` is across its length.
+  double area = 0;
+  double length = 0;
+  double breadth = 0;
+  /// Difference in brightness from the surface around it, as a share of that surface's.
+  double contrast = 0;
+  /// Why the strongest cell looks defective, strongest first. Only an image's strongest findings have these.
+  std::vector<PrototypeMatch> prototypes;
+  std::vector<FeatureWeight> features;
+};
+
+/// What one frame shows, before any threshold or rule is applied.
+struct Evidence {
+  std::string file;
+  /// Which page of the file, from 0.
+  int page = 0;
+  /// Set where the frame could not be judged, or is `unfamiliar`; `detail` says why. Not judged until shown otherwise.
+  std::optional<Reason> fault = Reason::unreadable;
+  std::string detail;
+
+  cv::Size size;
+  features::Capture capture;
+  /// How like the training images the surface is as a whole, from 0 to 1.
+  double typicality = 0;
+  /// Strongest first.
+  std::vector<Finding> findings;
+  /// The evidence of the surface outside the findings, and how it divides among the classes.
+  double rest_score = 0;
+  std::vector<double> rest_shares;
+  /// Each cell's score (CV_32F), covering `heat_area` of the frame; Inspector::heat_map turns it into memberships.
+  cv::Mat cell_scores;
+  cv::Rect heat_area;
+
+  /// Whether the texture was classified, as it is even for an unfamiliar surface.
+  bool judged() const { return !fault || fault == Reason::unfamiliar; }
+};
+
+/// Evidence that an image could not be judged.
+inline Evidence failed_view(std::string file, Reason reason, std::string detail) {
+  return {.file = std::move(file), .fault = reason, .detail = std::move(detail)};
+}
+
+}  // namespace kilnsight

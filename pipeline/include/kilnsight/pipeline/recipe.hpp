@@ -1,0 +1,121 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <opencv2/core/types.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kilnsight/fuzzy/choices.hpp"
+
+namespace kilnsight {
+
+enum class Bayer { none, rggb, bggr, grbg, gbrg };
+
+struct CaptureOptions {
+  /// Whether to look for the part against a background; if not, the whole frame is surface.
+  bool find_part = true;
+  /// The only part of the frame to inspect.
+  std::optional<cv::Rect> region;
+  /// The side of a pixel on the part; with it, regions are measured in millimetres.
+  std::optional<double> pixel_size_mm;
+  /// Bits in use in 16-bit files; worked out if unset.
+  std::optional<int> bit_depth;
+  Bayer bayer = Bayer::none;
+};
+
+enum class Level { cell, image };
+enum class ClassifierKind { prototypes, neighbours };
+
+struct ClassifierOptions {
+  /// Whether each cell is classified, or one feature vector for the whole image.
+  Level level = Level::cell;
+  ClassifierKind kind = ClassifierKind::prototypes;
+  fuzzy::Method clustering = fuzzy::Method::fcm;
+  fuzzy::Start start = fuzzy::Start::kmeans;
+  int restarts = 1;
+  /// Prototypes for the good class and for each defect class, and the fuzzifier m. Unset means `auto`.
+  std::optional<int> good_prototypes = 16;
+  std::optional<int> defect_prototypes = 4;
+  std::optional<double> fuzzifier = 1.2;
+  /// The k of fuzzy k-nearest neighbours.
+  int neighbours = 7;
+  /// Whether each feature becomes three: low, medium and high.
+  bool fuzzify = false;
+};
+
+struct TrainingOptions {
+  int seed = 1;
+  /// The folder of good images; if empty, `good` or `ok` in any case.
+  std::string good_class;
+};
+
+enum class Route { accept, review, resample, reject };
+
+struct RoutingOptions {
+  /// Membership above which a verdict is automatic, and below which no class is given.
+  double automatic_above = 0.8;
+  double ambiguous_below = 0.6;
+  double max_escape_rate = 0.02;
+  double max_false_reject_rate = 0.01;
+  /// `review` or `reject`.
+  Route confident_defect = Route::review;
+  /// Shots of a part before `resample` turns into `review`.
+  int max_attempts = 3;
+};
+
+enum class Combine { worst, mean };
+
+struct PartOptions {
+  /// A regular expression searched in an image's path; its first group is the part's id.
+  std::string pattern;
+  /// Images that a part must have.
+  int views = 1;
+  Combine combine = Combine::worst;
+};
+
+/// The plant's own rules, such as "IF length is long AND contrast is high THEN reject".
+struct GradingOptions {
+  /// The terms of each variable.
+  std::map<std::string, std::vector<fuzzy::Term>> terms;
+  std::vector<std::string> rules;
+  fuzzy::Conjunction conjunction = fuzzy::Conjunction::min;
+};
+
+struct StageOptions {
+  /// Texture stages for `classifier.level: cell`.
+  std::vector<std::string> cell = {"bandpass", "gradient", "ridge", "lines", "streak", "chroma"};
+  /// Whole-image stages, for `classifier.level: image` and the `features` command.
+  std::vector<std::string> image = {"glcm", "lbp", "gabor", "colour"};
+};
+
+struct Recipe {
+  CaptureOptions capture;
+  StageOptions stages;
+  fuzzy::Scaling normalisation = fuzzy::Scaling::zscore;
+  ClassifierOptions classifier;
+  TrainingOptions training;
+  RoutingOptions routing;
+  PartOptions parts;
+  GradingOptions grading;
+};
+
+/// What `-c FILE` and `--set key.path=value` say, applied in that order.
+struct RecipeChanges {
+  std::optional<std::filesystem::path> file;
+  std::vector<std::string> assignments;
+};
+
+/// The default recipe with these changes. Throws InputError.
+Recipe load_recipe(const RecipeChanges& changes);
+
+/// A trained model's recipe with changes to routing, parts, grading or the pixel size.
+/// Throws InputError for a change that needs training again.
+Recipe adjust_recipe(const Recipe& trained, const RecipeChanges& changes);
+
+std::string to_yaml(const Recipe& recipe);
+/// `source` names the text in errors.
+Recipe parse_recipe(const std::string& yaml, const std::string& source);
+
+}  // namespace kilnsight

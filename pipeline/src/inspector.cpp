@@ -1,0 +1,2 @@
+#include "kilnsight/pipeline/inspector.hpp"
+#include "kilnsight/pipeline/train.hpp"

@@ -1,0 +1,21 @@
+find_package(GTest REQUIRED)
+
+# The program <module>_tests, from every .cpp file in the folder <module>.
+function(kilnsight_tests module)
+  file(GLOB sources CONFIGURE_DEPENDS ${module}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${module}_tests ${sources})
+  target_include_directories(${module}_tests PRIVATE . ${PROJECT_SOURCE_DIR}/${module}/src)
+  target_compile_definitions(${module}_tests PRIVATE KILNSIGHT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_compile_options(${module}_tests PRIVATE -O0)
+  target_link_libraries(${module}_tests PRIVATE GTest::gmock_main TBB::tbb fmt::fmt ${ARGN})
+  kilnsight_warnings(${module}_tests)
+  add_test(NAME ${module} COMMAND ${module}_tests)
+  set_tests_properties(${module} PROPERTIES LABELS unit)
+endfunction()
+
+kilnsight_tests(fuzzy kilnsight::fuzzy PkgConfig::hwy)
+kilnsight_tests(features kilnsight::features OpenCV::imgproc PkgConfig::hwy nlohmann_json::nlohmann_json)
+kilnsight_tests(pipeline kilnsight::pipeline OpenCV::imgproc OpenCV::imgcodecs)
