@@ -14,7 +14,7 @@ constexpr int kBadInput = 2;
 int run(int argc, char** argv) {
   CLI::App app("Inspects ceramic surfaces, and routes each part to accept, review or resample.", "kilnsight");
   app.set_version_flag("--version", "kilnsight " KILNSIGHT_VERSION);
-  app.require_subcommand(1).fallthrough();
+  app.require_subcommand(1)->fallthrough();
   std::optional<tbb::global_control> threads;
   app.add_option_function<int>(
          "-j,--threads", [&](int count) { threads.emplace(tbb::global_control::max_allowed_parallelism, count); },
