@@ -1,1 +1,0 @@
-#include "kilnsight/fuzzy/matrix.hpp"

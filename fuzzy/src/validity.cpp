@@ -1,0 +1,56 @@
+#include "kilnsight/fuzzy/validity.hpp"
+
+#include <cmath>
+#include <limits>
+#include <stdexcept>
+
+namespace kilnsight::fuzzy {
+
+Validity validity(const Clustering& clustering) {
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  const auto samples = static_cast<double>(clustering.memberships.rows());
+  Matrix gaps = squared_distances(clustering.centres, clustering.centres);
+  gaps.diagonal().setConstant(kInfinity);
+  const double separation = gaps.minCoeff();
+  const bool separate = separation > 0 && separation < kInfinity;
+  return {.clusters = static_cast<int>(clustering.centres.rows()),
+          .partition_coefficient = clustering.memberships.squaredNorm() / samples,
+          .xie_beni = separate ? clustering.objective / (samples * separation) : kInfinity};
+}
+
+ClusterChoice choose_clusters(const Matrix& samples, const ClusterOptions& options, int most) {
+  ClusterOptions trial{.fuzzifier = 1.5,
+                       .start = options.start,
+                       .restarts = options.restarts,
+                       .max_iterations = options.max_iterations,
+                       .tolerance = options.tolerance,
+                       .seed = options.seed};
+  most = std::min(most, static_cast<int>(std::sqrt(samples.rows())));
+  ClusterChoice choice;
+  double lowest = std::numeric_limits<double>::infinity();
+  for (trial.clusters = 2; trial.clusters <= most; ++trial.clusters) {
+    const Clustering clustering = cluster(samples, trial);
+    const Validity& found = choice.curve.emplace_back(validity(clustering));
+    if (clustering.merged.empty() && found.xie_beni < lowest) {
+      lowest = found.xie_beni;
+      choice.clusters = trial.clusters;
+    }
+  }
+  return choice;
+}
+
+double choose_fuzzifier(std::span<const double> candidates, const std::function<double(double)>& held_out_score) {
+  if (candidates.empty()) throw std::invalid_argument("there is no fuzzifier to choose from");
+  double best = candidates.front();
+  double highest = -std::numeric_limits<double>::infinity();
+  for (const double m : candidates) {
+    const double score = held_out_score(m);
+    if (score > highest) {
+      highest = score;
+      best = m;
+    }
+  }
+  return best;
+}
+
+}  // namespace kilnsight::fuzzy
