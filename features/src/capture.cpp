@@ -1,1 +1,59 @@
 #include "kilnsight/features/capture.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "outline.hpp"
+#include "part_area.hpp"
+
+namespace kilnsight::features {
+namespace {
+
+constexpr int kExposureSamples = 2500;
+constexpr int kCoarseReach = 4;
+
+// The size of the second differences of brightness around a pixel, `reach` pixels each way.
+cv::Vec2d curvature(const cv::Mat& frame, int x, int y, int reach) {
+  const float twice = 2 * luma_at(frame, x, y);
+  return {std::abs(luma_at(frame, x - reach, y) + luma_at(frame, x + reach, y) - twice),
+          std::abs(luma_at(frame, x, y - reach) + luma_at(frame, x, y + reach) - twice)};
+}
+
+Exposure measure_exposure(const cv::Mat& frame, const Outline& outline) {
+  const std::vector<cv::Range> spans = part_spans(outline, frame.size());
+  // Odd, so that the samples do not keep step with a JPEG's blocks.
+  const int spacing = static_cast<int>(std::sqrt(static_cast<double>(frame.total()) / kExposureSamples)) | 1;
+  std::vector<float> levels;
+  cv::Vec2d fine;
+  cv::Vec2d coarse;
+  for (int y = std::min(spacing, frame.rows) / 2; y < frame.rows; y += spacing) {
+    for (int x = spans[y].start + std::min(spacing, spans[y].size()) / 2; x < spans[y].end; x += spacing) {
+      levels.push_back(luma_at(frame, x, y));
+      if (std::min({x - spans[y].start, spans[y].end - 1 - x, y, frame.rows - 1 - y}) < kCoarseReach) continue;
+      fine += curvature(frame, x, y, 1);
+      coarse += curvature(frame, x, y, kCoarseReach);
+    }
+  }
+  if (levels.empty()) return {.black = 1};
+
+  const auto share = [&](auto test) {
+    return static_cast<double>(std::ranges::count_if(levels, test)) / static_cast<double>(levels.size());
+  };
+  const auto middle = levels.begin() + std::ssize(levels) / 2;
+  std::ranges::nth_element(levels, middle);
+  // The worse direction counts, since a moving belt blurs only one.
+  return {.brightness = *middle,
+          .saturated = share([](float level) { return level > 0.985F; }),
+          .black = share([](float level) { return level < 0.015F; }),
+          .focus = std::min(fine[0] / (coarse[0] + 1e-6), fine[1] / (coarse[1] + 1e-6))};
+}
+
+}  // namespace
+
+Capture measure_capture(const cv::Mat& frame, bool find_part) {
+  Outline outline = find_part ? find_outline(frame) : whole_frame(frame.size());
+  const Exposure exposure = measure_exposure(frame, outline);
+  return {std::move(outline), exposure};
+}
+
+}  // namespace kilnsight::features

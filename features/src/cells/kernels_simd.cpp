@@ -1,0 +1,306 @@
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "cells/kernels.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cells/kernels_simd.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace kilnsight::features::kernels::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Floats = hn::CappedTag<float, kLanes>;
+using Ints = hn::RebindToSigned<Floats>;
+using Shorts = hn::Rebind<std::int16_t, Floats>;
+using Vec = hn::Vec<Floats>;
+constexpr int kStep = static_cast<int>(hn::MaxLanes(Floats()));
+
+HWY_INLINE Vec all(float value) { return hn::Set(Floats(), value); }
+HWY_INLINE Vec load(const float* from) { return hn::LoadU(Floats(), from); }
+HWY_INLINE void store(Vec values, float* to) { hn::StoreU(values, Floats(), to); }
+
+template <class Whole>
+HWY_INLINE Vec to_floats(Whole values) {
+  return hn::ConvertTo(Floats(), hn::PromoteTo(Ints(), values));
+}
+
+// Within 2e-5 for positive numbers: the exponent's bits, and a polynomial in the mantissa.
+HWY_INLINE Vec quick_log2(Vec x) {
+  const auto bits = hn::BitCast(Ints(), x);
+  const Vec exponent = hn::ConvertTo(Floats(), hn::ShiftRight<23>(bits)) - all(127);
+  const Vec t = hn::Or(hn::BitCast(Floats(), hn::And(bits, hn::Set(Ints(), 0x7FFFFF))), all(1)) - all(1);
+  Vec sum = hn::MulAdd(t, all(0.04638F), all(-0.19627F));
+  sum = hn::MulAdd(t, sum, all(0.41759F));
+  sum = hn::MulAdd(t, sum, all(-0.70966F));
+  sum = hn::MulAdd(t, sum, all(1.44196F));
+  return hn::MulAdd(t, sum, exponent);
+}
+
+template <class Pixel>
+HWY_INLINE Vec luma(const Pixel* pixels, int channels) {
+  const hn::Rebind<Pixel, Floats> tag;
+  if (channels == 1) return to_floats(hn::LoadU(tag, pixels));
+  hn::Vec<decltype(tag)> blue, green, red;
+  hn::LoadInterleaved3(tag, pixels, blue, green, red);
+  // These weights are exact in binary, so equal channels give exactly the grey value.
+  return hn::MulAdd(to_floats(blue), all(0.125F),
+                    hn::MulAdd(to_floats(green), all(0.5625F), to_floats(red) * all(0.3125F)));
+}
+
+template <class Pixel>
+HWY_INLINE void log_luma_of(const Pixel* pixels, int channels, int count, float gain, float offset, float* out) {
+  int x = 0;
+  for (; x + kStep <= count; x += kStep) {
+    store(quick_log2(hn::MulAdd(luma(pixels + x * channels, channels), all(gain), all(offset))), out + x);
+  }
+  if (x == count) return;
+  std::array<Pixel, 4 * kLanes> tail{};
+  std::copy(pixels + x * channels, pixels + count * channels, tail.begin());
+  store(quick_log2(hn::MulAdd(luma(tail.data(), channels), all(gain), all(offset))), out + x);
+}
+
+void log_luma_8(const std::uint8_t* pixels, int channels, int count, float gain, float offset, float* out) {
+  log_luma_of(pixels, channels, count, gain, offset, out);
+}
+
+void log_luma_16(const std::uint16_t* pixels, int channels, int count, float gain, float offset, float* out) {
+  log_luma_of(pixels, channels, count, gain, offset, out);
+}
+
+void smooth_row(const float* row, std::ptrdiff_t stride, int count, float* out) {
+  for (int x = 0; x < count; x += kStep) {
+    const float* at = row + x;
+    const Vec corners =
+        (load(at - stride - 1) + load(at - stride + 1)) + (load(at + stride - 1) + load(at + stride + 1));
+    const Vec sides = (load(at - stride) + load(at + stride)) + (load(at - 1) + load(at + 1));
+    store(hn::MulAdd(corners, all(0.0625F), hn::MulAdd(sides, all(0.125F), load(at) * all(0.25F))), out + x);
+  }
+}
+
+// The even and the odd ones of the next 2 * kStep values.
+HWY_INLINE void load_pairs(const float* from, Vec& even, Vec& odd) {
+#if HWY_TARGET == HWY_SCALAR
+  even = load(from);
+  odd = load(from + 1);
+#else
+  const Vec low = load(from);
+  const Vec high = load(from + kStep);
+  even = hn::ConcatEven(Floats(), high, low);
+  odd = hn::ConcatOdd(Floats(), high, low);
+#endif
+}
+
+void halve_rows(const float* row, std::ptrdiff_t stride, int count, float* out) {
+  int x = 0;
+  for (; x + kStep <= count; x += kStep) {
+    Vec a, b, c, d;
+    load_pairs(row + 2 * x, a, b);
+    load_pairs(row + stride + 2 * x, c, d);
+    store(((a + b) + (c + d)) * all(0.25F), out + x);
+  }
+  for (; x < count; ++x)
+    out[x] = ((row[2 * x] + row[2 * x + 1]) + (row[stride + 2 * x] + row[stride + 2 * x + 1])) * 0.25F;
+}
+
+// Pools down the columns of a row of cells; two loops, so that the sums stay in registers.
+HWY_INLINE void pool_slopes(const float* raw, const float* smoothed, std::ptrdiff_t stride, int side, float* out) {
+  Vec darkest = all(-1e9F), brightest = darkest;
+  Vec roughness = all(0), slope_x = all(0), slope_y = all(0), slant = all(0), steepest = all(0);
+  for (int y = 0; y < side; ++y) {
+    const float* at = smoothed + y * stride;
+    const Vec band = load(raw + y * stride) - load(at);
+    const Vec dx = load(at + 1) - load(at - 1);
+    const Vec dy = load(at + stride) - load(at - stride);
+    darkest = hn::Max(darkest, hn::Neg(band));
+    brightest = hn::Max(brightest, band);
+    roughness = hn::MulAdd(band, band, roughness);
+    slope_x = hn::MulAdd(dx, dx, slope_x);
+    slope_y = hn::MulAdd(dy, dy, slope_y);
+    slant = hn::MulAdd(dx, dy, slant);
+    steepest = hn::Max(steepest, hn::MulAdd(dx, dx, dy * dy));
+  }
+  store(darkest, out + kDarkest * stride);
+  store(brightest, out + kBrightest * stride);
+  store(roughness, out + kRoughness * stride);
+  store(slope_x, out + kSlopeX * stride);
+  store(slope_y, out + kSlopeY * stride);
+  store(slant, out + kSlant * stride);
+  store(steepest, out + kSteepest * stride);
+}
+
+HWY_INLINE void pool_bends(const float* smoothed, std::ptrdiff_t stride, int side, float* out) {
+  Vec dark_crease = all(-1e9F), dark_spot = dark_crease, bright_crease = all(1e9F), bright_spot = bright_crease;
+  Vec bend_x = all(0), bend_y = all(0), twist = all(0);
+  for (int y = 0; y < side; ++y) {
+    const float* at = smoothed + y * stride;
+    const Vec xx = hn::NegMulAdd(load(at), all(2), load(at - 1) + load(at + 1));
+    const Vec yy = hn::NegMulAdd(load(at), all(2), load(at - stride) + load(at + stride));
+    const Vec twice_xy =
+        ((load(at - stride - 1) + load(at + stride + 1)) - (load(at - stride + 1) + load(at + stride - 1))) * all(0.5F);
+    // Twice the eigenvalues are the trace plus and minus this.
+    const Vec spread = hn::Sqrt(hn::MulAdd(xx - yy, xx - yy, twice_xy * twice_xy));
+    const Vec upper = xx + yy + spread;
+    const Vec lower = xx + yy - spread;
+    dark_crease = hn::Max(dark_crease, upper);
+    bright_crease = hn::Min(bright_crease, lower);
+    dark_spot = hn::Max(dark_spot, lower);
+    bright_spot = hn::Min(bright_spot, upper);
+    bend_x = hn::MulAdd(xx, xx, bend_x);
+    bend_y = hn::MulAdd(yy, yy, bend_y);
+    twist = hn::MulAdd(twice_xy, twice_xy, twist);
+  }
+  store(dark_crease, out + kDarkCrease * stride);
+  store(hn::Neg(bright_crease), out + kBrightCrease * stride);
+  store(dark_spot, out + kDarkSpot * stride);
+  store(hn::Neg(bright_spot), out + kBrightSpot * stride);
+  store(bend_x, out + kBendX * stride);
+  store(bend_y, out + kBendY * stride);
+  store(twist, out + kTwist * stride);
+}
+
+// Joins neighbours in pairs, so that the order of sums does not depend on the number of lanes.
+template <class Join>
+HWY_INLINE void pool_across(float* row, int side, int count, Join join) {
+  for (int width = count * side / 2; width >= count; width /= 2) {
+    for (int x = 0; x < width; x += kStep) {
+      Vec even, odd;
+      load_pairs(row + 2 * x, even, odd);
+      store(join(even, odd), row + x);
+    }
+  }
+}
+
+void pool_cell_row(const float* raw, const float* smoothed, std::ptrdiff_t stride, int side, int count, float* out) {
+  for (int x = 0; x < count * side; x += kStep) {
+    pool_slopes(raw + x, smoothed + x, stride, side, out + x);
+    pool_bends(smoothed + x, stride, side, out + x);
+  }
+  for (const Pooled extreme : {kDarkest, kBrightest, kSteepest, kDarkCrease, kBrightCrease, kDarkSpot, kBrightSpot}) {
+    pool_across(out + extreme * stride, side, count, [](Vec a, Vec b) HWY_ATTR { return hn::Max(a, b); });
+  }
+  const Vec share = all(1.0F / static_cast<float>(side * side));
+  for (const Pooled energy : {kRoughness, kSlopeX, kSlopeY, kSlant, kBendX, kBendY, kTwist}) {
+    float* row = out + energy * stride;
+    pool_across(row, side, count, [](Vec a, Vec b) HWY_ATTR { return a + b; });
+    for (int x = 0; x < count; x += kStep) store(hn::Sqrt(hn::Abs(load(row + x)) * share), row + x);
+  }
+  float* steepest = out + kSteepest * stride;
+  for (int x = 0; x < count; x += kStep) store(hn::Sqrt(hn::Abs(load(steepest + x))), steepest + x);
+}
+
+void compress_row(const float* values, int count, float knee, std::int16_t* out, std::ptrdiff_t step) {
+  std::array<float, kLanes> tail{};
+  std::array<std::int32_t, kLanes> fixed{};
+  for (int x = 0; x < count; x += kStep) {
+    const int lanes = std::min(kStep, count - x);
+    if (lanes < kStep) std::copy_n(values + x, lanes, tail.begin());
+    const Vec value = load(lanes < kStep ? tail.data() : values + x);
+    const Vec size = quick_log2(hn::MulAdd(hn::Abs(value), all(1 / knee), all(1))) * all(kFixedPoint);
+    hn::StoreU(hn::NearestInt(hn::CopySign(size, value)), Ints(), fixed.data());
+    for (int lane = 0; lane < lanes; ++lane) out[(x + lane) * step] = static_cast<std::int16_t>(fixed[lane]);
+  }
+}
+
+// Bit by bit, the highest value with at most half of the cells below it.
+void median_measures(std::span<const std::int16_t* const> cells, int count, std::int16_t* out) {
+  const hn::CappedTag<std::int16_t, 2 * kLanes> tag;
+  const auto limit = hn::Set(tag, static_cast<std::int16_t>((cells.size() + 1) / 2));
+  for (int first = 0; first < count; first += static_cast<int>(hn::Lanes(tag))) {
+    auto median = hn::Set(tag, -(1 << 14));
+    for (int bit = 14; bit >= 0; --bit) {
+      const auto trial = median + hn::Set(tag, static_cast<std::int16_t>(1 << bit));
+      auto below = hn::Zero(tag);
+      for (const std::int16_t* cell : cells) below = below - hn::VecFromMask(tag, hn::LoadU(tag, cell + first) < trial);
+      median = hn::IfThenElse(below < limit, trial, median);
+    }
+    hn::StoreU(median, tag, out + first);
+  }
+}
+
+void mean_windows(const MeasureGrid& grid, Window window, int row, int first, int last, int count,
+                  const float* baseline, float* out, std::ptrdiff_t out_stride) {
+  const int reach = window.half_width * window.step;
+  const int width = (count + kLanes - 1) / kLanes * kLanes;
+  thread_local std::vector<std::int32_t> scratch;
+  scratch.resize(std::max<std::size_t>(scratch.size(), (last - first + 2 * reach) * width));
+  std::int32_t* sums = scratch.data();
+
+  std::array<const std::int16_t*, 32> rows{};
+  const int height = 2 * window.half_height + 1;
+  for (int k = 0; k < height; ++k) {
+    const std::ptrdiff_t y = std::clamp(row + (k - window.half_height) * window.step, 0, grid.rows - 1);
+    rows.at(k) = grid.data + y * grid.columns * grid.depth;
+  }
+  for (int x = first - reach; x < last + reach; ++x) {
+    const int cell = std::clamp(x, 0, grid.columns - 1) * grid.depth;
+    for (int measure = 0; measure < width; measure += kStep) {
+      auto sum = hn::Zero(Ints());
+      for (int k = 0; k < height; ++k) sum = sum + hn::PromoteTo(Ints(), hn::LoadU(Shorts(), rows[k] + cell + measure));
+      hn::StoreU(sum, Ints(), sums + (x - first + reach) * width + measure);
+    }
+  }
+
+  const Vec share = all(1 / (kFixedPoint * static_cast<float>(height * (2 * window.half_width + 1))));
+  for (int x = 0; x < last - first; ++x) {
+    for (int measure = 0; measure < width; measure += kStep) {
+      auto sum = hn::Zero(Ints());
+      for (int k = 0; k <= 2 * reach; k += window.step) sum = sum + hn::LoadU(Ints(), sums + (x + k) * width + measure);
+      store(hn::MulSub(hn::ConvertTo(Floats(), sum), share, load(baseline + measure)), out + x * out_stride + measure);
+    }
+  }
+}
+
+}  // namespace kilnsight::features::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace kilnsight::features::kernels {
+
+HWY_EXPORT(log_luma_8);
+HWY_EXPORT(log_luma_16);
+HWY_EXPORT(smooth_row);
+HWY_EXPORT(halve_rows);
+HWY_EXPORT(pool_cell_row);
+HWY_EXPORT(compress_row);
+HWY_EXPORT(median_measures);
+HWY_EXPORT(mean_windows);
+
+void log_luma(const std::uint8_t* pixels, int channels, int count, float gain, float offset, float* out) {
+  HWY_DYNAMIC_DISPATCH(log_luma_8)(pixels, channels, count, gain, offset, out);
+}
+
+void log_luma(const std::uint16_t* pixels, int channels, int count, float gain, float offset, float* out) {
+  HWY_DYNAMIC_DISPATCH(log_luma_16)(pixels, channels, count, gain, offset, out);
+}
+
+void smooth(const float* row, std::ptrdiff_t stride, int count, float* out) {
+  HWY_DYNAMIC_DISPATCH(smooth_row)(row, stride, count, out);
+}
+
+void halve(const float* row, std::ptrdiff_t stride, int count, float* out) {
+  HWY_DYNAMIC_DISPATCH(halve_rows)(row, stride, count, out);
+}
+
+void pool_cells(const float* raw, const float* smoothed, std::ptrdiff_t stride, int side, int count, float* out) {
+  HWY_DYNAMIC_DISPATCH(pool_cell_row)(raw, smoothed, stride, side, count, out);
+}
+
+void compress(const float* values, int count, float knee, std::int16_t* out, std::ptrdiff_t step) {
+  HWY_DYNAMIC_DISPATCH(compress_row)(values, count, knee, out, step);
+}
+
+void medians(std::span<const std::int16_t* const> cells, int count, std::int16_t* out) {
+  HWY_DYNAMIC_DISPATCH(median_measures)(cells, count, out);
+}
+
+void window_means(const MeasureGrid& grid, Window window, int row, int first, int last, int count,
+                  const float* baseline, float* out, std::ptrdiff_t out_stride) {
+  HWY_DYNAMIC_DISPATCH(mean_windows)(grid, window, row, first, last, count, baseline, out, out_stride);
+}
+
+}  // namespace kilnsight::features::kernels
+#endif

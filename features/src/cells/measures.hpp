@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <opencv2/core/mat.hpp>
+#include <string>
+#include <vector>
+
+#include "cells/kernels.hpp"
+#include "kilnsight/features/cell_texture.hpp"
+
+namespace kilnsight::features {
+
+/// Scales of 1, 2, 4 and 8 pixels.
+inline constexpr int kScales = 4;
+
+/// Measures taken from whole planes of cells; they follow the pooled ones of every scale.
+enum Planar : std::uint8_t {
+  kShade = kScales * kernels::kPooledCount,
+  kBlotch16,
+  kBlotch32,
+  kBlotch64,
+  kStepX,
+  kStepY,
+  kDarkInColumn,
+  kBrightInColumn,
+  kDarkInRow,
+  kBrightInRow,
+  kFineDarkLine,
+  kDarkLine,
+  kBrightLine,
+  kRedness,
+  kBlueness,
+  kTint,
+  kMeasureCount,
+};
+
+constexpr int pooled_measure(int scale, kernels::Pooled pooled) { return scale * kernels::kPooledCount + pooled; }
+
+/// The measures that some stages ask for, and where a cell keeps each.
+struct MeasureSet {
+  static constexpr int kUnused = -1;
+
+  std::array<int, kMeasureCount> slots{};
+  std::vector<CellFeature> names;
+  /// How many of the first slots are also averaged over wide windows.
+  int wide = 0;
+  /// Slots in a cell, with padding.
+  int depth = 0;
+
+  bool has(int measure) const { return slots.at(measure) != kUnused; }
+  int size() const { return static_cast<int>(names.size()); }
+};
+
+MeasureSet select_measures(const std::vector<std::string>& stages, bool colour);
+
+/// The measures of a frame's cells, while they are being taken.
+struct MeasuredCells {
+  const MeasureSet& set;
+  /// CV_16S, `set.depth` values for each cell.
+  cv::Mat values;
+
+  /// Compresses and stores one measure of `count` cells of a row, if it is wanted.
+  void put(int measure, int row, int column, const float* cells, int count);
+  void put(int measure, const cv::Mat& plane);
+};
+
+}  // namespace kilnsight::features

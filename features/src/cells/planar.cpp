@@ -1,0 +1,148 @@
+#include "cells/planar.hpp"
+
+#include <tbb/parallel_invoke.h>
+
+#include <cmath>
+#include <numbers>
+#include <opencv2/imgproc.hpp>
+
+namespace kilnsight::features {
+namespace {
+
+cv::Mat box_mean(const cv::Mat& plane, int width, int height) {
+  cv::Mat mean;
+  cv::blur(plane, mean, {width, height}, {-1, -1}, cv::BORDER_REFLECT);
+  return mean;
+}
+
+cv::Mat mirrored(const cv::Mat& plane, int margin) {
+  cv::Mat padded;
+  cv::copyMakeBorder(plane, padded, margin, margin, margin, margin, cv::BORDER_REFLECT);
+  return padded;
+}
+
+void measure_blotches(const cv::Mat& shade, MeasuredCells& cells) {
+  const cv::Mat near = box_mean(shade, 3, 3);
+  const cv::Mat around = box_mean(near, 7, 7);
+  // Lighting changes the shade far more than texture does, so it is kept below the compression's knee.
+  cells.put(kShade, shade * 0.02);
+  cells.put(kBlotch16, shade - near);
+  cells.put(kBlotch32, near - around);
+  cells.put(kBlotch64, around - box_mean(around, 15, 15));
+
+  const cv::Mat padded = mirrored(near, 2);
+  const auto shifted = [&](int dx, int dy) { return padded(cv::Rect({2 + dx, 2 + dy}, shade.size())); };
+  cells.put(kStepX, cv::abs(shifted(2, 0) - shifted(-2, 0)));
+  cells.put(kStepY, cv::abs(shifted(0, 2) - shifted(0, -2)));
+}
+
+// Grinding marks and printed grain run the length of a part, so a long mean along them leaves only what breaks them.
+void measure_streaks(const cv::Mat& half_cells, cv::Size window, Planar dark, Planar bright, MeasuredCells& cells) {
+  if (!cells.set.has(dark)) return;
+  const cv::Mat residual = half_cells - box_mean(half_cells, window.width, window.height);
+  const int count = residual.cols / 2;
+  std::vector<float> darkest(count);
+  std::vector<float> brightest(count);
+  for (int row = 0; row < residual.rows / 2; ++row) {
+    const auto* upper = residual.ptr<float>(2 * row);
+    const auto* lower = residual.ptr<float>(2 * row + 1);
+    for (int x = 0; x < count; ++x) {
+      darkest[x] = -std::min(std::min(upper[2 * x], upper[2 * x + 1]), std::min(lower[2 * x], lower[2 * x + 1]));
+      brightest[x] = std::max(std::max(upper[2 * x], upper[2 * x + 1]), std::max(lower[2 * x], lower[2 * x + 1]));
+    }
+    cells.put(dark, row, 0, darkest.data(), count);
+    cells.put(bright, row, 0, brightest.data(), count);
+  }
+}
+
+// How much stronger the creases are along the best direction through a cell than across that direction.
+void measure_line(const cv::Mat& crease, Planar line, MeasuredCells& cells) {
+  if (!cells.set.has(line)) return;
+  constexpr int kReach = 3;
+  constexpr int kDirections = 8;
+  const cv::Mat padded = mirrored(crease, kReach);
+  const auto along = [&](int direction, cv::Mat& sum) {
+    const double angle = std::numbers::pi * direction / kDirections;
+    const auto tap = [&](int k) {
+      return padded(
+          cv::Rect({kReach + cvRound(k * std::cos(angle)), kReach + cvRound(k * std::sin(angle))}, crease.size()));
+    };
+    cv::add(tap(-1), tap(1), sum);
+    for (int k = 2; k <= kReach; ++k) {
+      sum += tap(-k);
+      sum += tap(k);
+    }
+  };
+  cv::Mat best = cv::Mat::zeros(crease.size(), CV_32F);
+  cv::Mat one;
+  cv::Mat other;
+  for (int direction = 0; direction < kDirections / 2; ++direction) {
+    along(direction, one);
+    along(direction + kDirections / 2, other);
+    cv::absdiff(one, other, one);
+    cv::max(best, one, best);
+  }
+  cells.put(line, best / (2 * kReach));
+}
+
+// Blue, green and red of each cell's share of the part, from 0 to 1. Files keep colour at half resolution, so every
+// other pixel is enough.
+template <class Pixel>
+cv::Mat3f cell_colours(const cv::Mat& frame, std::span<const cv::Range> spans, cv::Size grid) {
+  constexpr int kSamples = kCellSize * kCellSize / 4;
+  cv::Mat3f colours(grid, cv::Vec3f());
+  for (int y = 0; y < frame.rows; y += 2) {
+    const auto* pixels = frame.ptr<cv::Vec<Pixel, 3>>(y);
+    cv::Vec3f* row = colours[y / kCellSize];
+    for (int x = spans[y].start; x < spans[y].end;) {
+      const int cell = x / kCellSize;
+      int blue = 0, green = 0, red = 0;
+      for (const int end = std::min(spans[y].end, (cell + 1) * kCellSize); x < end; x += 2) {
+        blue += pixels[x][0];
+        green += pixels[x][1];
+        red += pixels[x][2];
+      }
+      row[cell] += cv::Vec3f(blue, green, red);
+    }
+  }
+  return colours / (kSamples * static_cast<double>(std::numeric_limits<Pixel>::max()));
+}
+
+void measure_chroma(const cv::Mat& frame, std::span<const cv::Range> spans, cv::Size grid, MeasuredCells& cells) {
+  if (!cells.set.has(kTint) || frame.channels() == 1) return;
+  const cv::Mat3f colours = frame.depth() == CV_8U ? cell_colours<std::uint8_t>(frame, spans, grid)
+                                                   : cell_colours<std::uint16_t>(frame, spans, grid);
+  cv::Mat1f redness(grid);
+  cv::Mat1f blueness(grid);
+  for (int k = 0; k < grid.area(); ++k) {
+    const cv::Vec3f& colour = colours(k);
+    const float brightness = colour[0] + colour[1] + colour[2] + 0.03F;
+    redness(k) = (colour[2] - colour[1]) / brightness;
+    blueness(k) = (colour[0] - colour[1]) / brightness;
+  }
+  cells.put(kRedness, redness);
+  cells.put(kBlueness, blueness);
+  cv::Mat tint;
+  cv::magnitude(redness - box_mean(redness, 15, 15), blueness - box_mean(blueness, 15, 15), tint);
+  cells.put(kTint, tint);
+}
+
+}  // namespace
+
+void measure_planes(const cv::Mat& frame, std::span<const cv::Range> spans, const PyramidPlanes& planes,
+                    MeasuredCells& cells) {
+  constexpr int kStreakLength = 25;
+  tbb::parallel_invoke([&] { measure_chroma(frame, spans, planes.cells.size(), cells); },
+                       [&] { measure_blotches(planes.cells, cells); },
+                       [&] {
+                         measure_streaks(planes.half_cells, {1, kStreakLength}, kDarkInColumn, kBrightInColumn, cells);
+                       },
+                       [&] {
+                         measure_streaks(planes.half_cells, {kStreakLength, 1}, kDarkInRow, kBrightInRow, cells);
+                       },
+                       [&] { measure_line(planes.fine_dark_crease, kFineDarkLine, cells); },
+                       [&] { measure_line(planes.dark_crease, kDarkLine, cells); },
+                       [&] { measure_line(planes.bright_crease, kBrightLine, cells); });
+}
+
+}  // namespace kilnsight::features

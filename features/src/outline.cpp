@@ -1,0 +1,217 @@
+#include "outline.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <opencv2/imgproc.hpp>
+#include <optional>
+
+namespace kilnsight::features {
+namespace {
+
+constexpr int kThumbnailSide = 256;
+// Keeps the blurred edge itself out of the part.
+constexpr float kOutlineInset = 2;
+
+using Points = std::vector<cv::Point2f>;
+
+cv::Vec3f colour_at(const cv::Mat& frame, cv::Point2f point) {
+  const int x = std::clamp(cvFloor(point.x), 0, frame.cols - 1);
+  const int y = std::clamp(cvFloor(point.y), 0, frame.rows - 1);
+  const auto colour = [&](const auto* pixel, float white) {
+    const int step = frame.channels() == 1 ? 0 : 1;
+    return cv::Vec3f(pixel[0] / white, pixel[step] / white, pixel[2 * step] / white);
+  };
+  return frame.depth() == CV_8U ? colour(frame.ptr<std::uint8_t>(y, x), 255)
+                                : colour(frame.ptr<std::uint16_t>(y, x), 65535);
+}
+
+template <class Value>
+Value middle_of(std::vector<Value> values) {
+  std::ranges::nth_element(values, values.begin() + values.size() / 2);
+  return values[values.size() / 2];
+}
+
+// Tells part from background by the distance from the colour of the frame's border.
+class Silhouette {
+ public:
+  explicit Silhouette(const cv::Mat& frame)
+      : frame_(frame), spacing_(cv::divUp(std::max(frame.cols, frame.rows), kThumbnailSide)) {
+    const cv::Size size(cv::divUp(frame.cols, spacing_), cv::divUp(frame.rows, spacing_));
+    for (int y = 0; y < size.height; ++y) {
+      const bool whole_row = y == 0 || y == size.height - 1;
+      for (int x = 0; x < size.width; x += whole_row ? 1 : std::max(1, size.width - 1)) border_.emplace_back(x, y);
+    }
+    for (int channel = 0; channel < 3; ++channel) {
+      std::vector<float> values;
+      values.reserve(border_.size());
+      for (const cv::Point point : border_) values.push_back(colour_at(frame, in_frame(point))[channel]);
+      background_[channel] = middle_of(values);
+    }
+    cv::Mat1b distances(size);
+    for (int y = 0; y < size.height; ++y) {
+      for (int x = 0; x < size.width; ++x)
+        distances(y, x) = cv::saturate_cast<std::uint8_t>(255 * distance(in_frame({x, y})));
+    }
+    threshold_ = static_cast<float>(cv::threshold(distances, mask_, 0, 255, cv::THRESH_OTSU) + 0.5) / 255;
+    const double part = cv::mean(distances, mask_)[0] / 255;
+    contrast_ = static_cast<float>(part - cv::mean(distances, ~mask_)[0] / 255);
+    threshold_ = std::max(threshold_, static_cast<float>(part) / 2);
+    cv::morphologyEx(mask_, mask_, cv::MORPH_OPEN, cv::Mat());
+  }
+
+  // The largest shape, if it is solid, stands out, and leaves most of the border to the background.
+  std::vector<cv::Point> hull() const {
+    std::vector<std::vector<cv::Point>> shapes;
+    cv::findContours(mask_, shapes, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_SIMPLE);
+    if (shapes.empty() || contrast_ < 0.06F || border_share() > 0.45) return {};
+    const auto& largest =
+        *std::ranges::max_element(shapes, {}, [](const auto& shape) { return cv::contourArea(shape); });
+    std::vector<cv::Point> hull;
+    cv::convexHull(largest, hull);
+    const double area = cv::contourArea(largest);
+    const bool solid = area > 0.8 * cv::contourArea(hull) && area > 0.05 * static_cast<double>(mask_.total());
+    return solid ? hull : std::vector<cv::Point>();
+  }
+
+  double border_share() const {
+    const auto touching = std::ranges::count_if(border_, [&](cv::Point point) {
+      // The thumbnail's border lies a little inside the frame's own.
+      cv::Point2f outermost = in_frame(point);
+      if (point.x == 0 || point.x == mask_.cols - 1) outermost.x = point.x == 0 ? 0 : frame_.cols;
+      if (point.y == 0 || point.y == mask_.rows - 1) outermost.y = point.y == 0 ? 0 : frame_.rows;
+      return mask_(point) != 0 && distance(outermost) > threshold_;
+    });
+    return static_cast<double>(touching) / static_cast<double>(border_.size());
+  }
+
+  // The edge near a point of the hull, at full resolution; nothing where it is soft, as a shadow is, or missing.
+  std::optional<cv::Point2f> edge_near(cv::Point2f point, cv::Point2f outwards) const {
+    const float reach = 2.0F * spacing_ + 4;
+    for (int step = 0; step < 2 * reach; ++step) {
+      const cv::Point2f at = point + outwards * (reach - step);
+      if (distance(at) <= threshold_ || distance(at - 3 * outwards) <= threshold_) continue;
+      const float span = std::max(3.0F, spacing_ / 2.0F);
+      const bool beyond_frame = !cv::Rect2f({}, cv::Size2f(frame_.size())).contains(at + span * outwards);
+      if (beyond_frame || distance(at - span * outwards) - distance(at + span * outwards) > 0.4F * contrast_) {
+        return at - kOutlineInset * outwards;
+      }
+    }
+    return std::nullopt;
+  }
+
+  cv::Point2f in_frame(cv::Point point) const { return (cv::Point2f(point) + cv::Point2f(0.5F, 0.5F)) * spacing_; }
+
+ private:
+  float distance(cv::Point2f point) const {
+    const cv::Vec3f difference = colour_at(frame_, point) - background_;
+    return std::sqrt(difference.dot(difference) / 3);
+  }
+
+  const cv::Mat& frame_;
+  int spacing_;
+  std::vector<cv::Point> border_;
+  cv::Vec3f background_;
+  float threshold_ = 0;
+  float contrast_ = 0;
+  cv::Mat1b mask_;
+};
+
+// One side of a rectangular part: a parabola, since lenses bend straight edges.
+struct Side {
+  cv::Point2f middle;
+  cv::Point2f half;
+  cv::Point2f normal;
+  cv::Vec3d bow;
+
+  cv::Point2f at(double t) const { return middle + half * t + normal * (bow[0] + t * (bow[1] + t * bow[2])); }
+  double along(cv::Point2f point) const { return (point - middle).dot(half) / half.dot(half); }
+  double offset(cv::Point2f point) const { return (point - at(along(point))).dot(normal); }
+
+  // Reweighted least squares, so that chips do not pull the side in.
+  void fit(const Points& edge) {
+    for (const double tolerance : {1e6, 8.0, 4.0, 2.0, 1.5, 1.5}) {
+      cv::Matx33d gram = cv::Matx33d::eye() * 1e-9;
+      cv::Vec3d moments;
+      for (const cv::Point2f point : edge) {
+        const double t = along(point);
+        const double weight = 1 / (1 + std::pow(offset(point) / tolerance, 2));
+        const cv::Vec3d powers(1, t, t * t);
+        gram += weight * powers * powers.t();
+        moments += weight * powers * (point - middle).dot(normal);
+      }
+      bow = gram.solve(moments, cv::DECOMP_CHOLESKY);
+    }
+  }
+};
+
+// The outline of a rectangle with its corners restored: a convex hull would cut a broken corner off, unseen.
+Points complete_rectangle(const Points& edge, const cv::RotatedRect& box) {
+  std::array<cv::Point2f, 4> corners;
+  box.points(corners.data());
+  std::array<Side, 4> sides;
+  for (int k = 0; k < 4; ++k) {
+    const cv::Point2f middle = (corners.at(k) + corners.at((k + 1) % 4)) / 2;
+    sides.at(k) = {middle, corners.at((k + 1) % 4) - middle, (middle - box.center) / cv::norm(middle - box.center)};
+  }
+  std::array<Points, 4> nearest;
+  for (const cv::Point2f point : edge) {
+    const auto* side =
+        std::ranges::min_element(sides, {}, [&](const Side& each) { return std::abs(each.offset(point)); });
+    if (std::abs(side->along(point)) < 0.95) nearest.at(side - sides.data()).push_back(point);
+  }
+  if (std::ranges::any_of(nearest, [](const Points& points) { return points.size() < 6; })) return edge;
+  for (int k = 0; k < 4; ++k) sides.at(k).fit(nearest.at(k));
+
+  const auto meeting = [](const Side& side, const Side& other, double t) {
+    for (int round = 0; round < 6; ++round) t = side.along(other.at(other.along(side.at(t))));
+    return t;
+  };
+  constexpr int kPieces = 16;
+  Points outline;
+  for (int k = 0; k < 4; ++k) {
+    const double first = meeting(sides.at(k), sides.at((k + 3) % 4), -1);
+    const double last = meeting(sides.at(k), sides.at((k + 1) % 4), 1);
+    for (int piece = 0; piece < kPieces; ++piece)
+      outline.push_back(sides.at(k).at(std::lerp(first, last, 1.0 * piece / kPieces)));
+  }
+  return outline;
+}
+
+}  // namespace
+
+Outline whole_frame(cv::Size frame) {
+  const cv::Point2f far(cv::Point(frame.width, frame.height));
+  return {.corners = {{0, 0}, {far.x, 0}, far, {0, far.y}}};
+}
+
+Outline find_outline(const cv::Mat& frame) {
+  const Silhouette silhouette(frame);
+  Points hull;
+  for (const cv::Point point : silhouette.hull()) hull.push_back(silhouette.in_frame(point));
+  if (hull.size() < 3) return whole_frame(frame.size());
+
+  constexpr int kProbes = 400;
+  const double spacing = cv::arcLength(hull, true) / kProbes;
+  const double turn = cv::contourArea(hull, true) > 0 ? 1 : -1;
+  Points edge;
+  double travelled = 0;
+  for (std::size_t k = 0; k < hull.size(); ++k) {
+    const cv::Point2f segment = hull[(k + 1) % hull.size()] - hull[k];
+    const double length = cv::norm(segment);
+    const cv::Point2f outwards = cv::Point2f(segment.y, -segment.x) * (turn / length);
+    for (; travelled < length; travelled += spacing) {
+      if (const auto point = silhouette.edge_near(hull[k] + segment * (travelled / length), outwards))
+        edge.push_back(*point);
+    }
+    travelled -= length;
+  }
+  if (edge.size() < kProbes * 2 / 3) return whole_frame(frame.size());
+
+  const cv::RotatedRect box = cv::minAreaRect(hull);
+  if (cv::contourArea(hull) > 0.88 * box.size.area()) edge = complete_rectangle(edge, box);
+  Outline outline{.on_background = true, .cut = silhouette.border_share() > 0.01};
+  cv::convexHull(edge, outline.corners);
+  return outline;
+}
+
+}  // namespace kilnsight::features
