@@ -1,4 +1,5 @@
 kilnsight_library(pipeline)
 target_link_libraries(kilnsight_pipeline
   PUBLIC kilnsight::features kilnsight::fuzzy nlohmann_json::nlohmann_json
-  PRIVATE OpenCV::imgproc OpenCV::imgcodecs TBB::tbb fmt::fmt yaml-cpp PkgConfig::xxhash)
+  PRIVATE OpenCV::imgproc OpenCV::imgcodecs TBB::tbb fmt::fmt yaml-cpp PkgConfig::xxhash
+    PkgConfig::icu PkgConfig::re2 PkgConfig::codecs)

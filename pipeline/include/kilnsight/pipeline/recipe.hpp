@@ -20,7 +20,7 @@ struct CaptureOptions {
   std::optional<cv::Rect> region;
   /// The side of a pixel on the part; with it, regions are measured in millimetres.
   std::optional<double> pixel_size_mm;
-  /// Bits in use in 16-bit files; worked out if unset.
+  /// Values in 16-bit files run from 0 to 2^bit_depth - 1. If unset, a frame that may hold fewer bits is refused.
   std::optional<int> bit_depth;
   Bayer bayer = Bayer::none;
 };
@@ -110,12 +110,15 @@ struct RecipeChanges {
 /// The default recipe with these changes. Throws InputError.
 Recipe load_recipe(const RecipeChanges& changes);
 
-/// A trained model's recipe with changes to routing, parts, grading or the pixel size.
+/// A trained model's recipe with changes to routing, parts, grading, the pixel size or how files are stored.
 /// Throws InputError for a change that needs training again.
 Recipe adjust_recipe(const Recipe& trained, const RecipeChanges& changes);
 
 std::string to_yaml(const Recipe& recipe);
 /// `source` names the text in errors.
 Recipe parse_recipe(const std::string& yaml, const std::string& source);
+
+/// Every key, such as "routing.max_attempts".
+std::vector<std::string> recipe_keys();
 
 }  // namespace kilnsight
