@@ -5,9 +5,15 @@
 #include <string_view>
 #include <vector>
 
+#include "kilnsight/pipeline/files.hpp"
 #include "kilnsight/pipeline/recipe.hpp"
 
 namespace kilnsight {
+
+/// Of one file, all pages together.
+inline constexpr std::size_t kMaxImagePixels = 160'000'000;
+inline constexpr std::size_t kMaxImageBytes = 1024 * kMebibyte;
+inline constexpr std::size_t kMaxImagePages = 256;
 
 /// Every page of an image file as a frame: upright, without alpha, and grey if its channels are equal.
 /// Throws InputError, with the cause, for data that is empty, cut short, not an image or past a limit.
@@ -16,7 +22,12 @@ std::vector<cv::Mat> decode_frames(std::string_view bytes, const CaptureOptions&
 /// The same for a file; errors name it.
 std::vector<cv::Mat> read_frames(const std::filesystem::path& file, const CaptureOptions& options);
 
-/// Pixels already in memory as a frame, by the same rules. Throws InputError.
+/// Pixels already in memory as a frame, by the same rules. Not for frames, which must not be scaled twice.
+/// Throws InputError.
 cv::Mat to_frame(const cv::Mat& pixels, const CaptureOptions& options);
+
+/// Whether a file in a folder counts as an image: by its extension or, if that is unknown, by its first bytes.
+/// Hidden files and sidecars do not.
+bool is_image_file(const std::filesystem::path& file);
 
 }  // namespace kilnsight

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <opencv2/core/mat.hpp>
+#include <span>
+#include <string_view>
+#include <vector>
+
+// JPEG, PNG and TIFF are read by their own libraries: OpenCV's wrappers print, and pass cut files as whole ones.
+// Each decoder throws InputError with the cause.
+namespace kilnsight {
+
+/// An image in a file or in memory. A stream over either spares a second copy of an uncompressed frame.
+struct EncodedImage {
+  std::FILE* stream = nullptr;
+  std::size_t size = 0;
+  /// One of these two is empty.
+  std::filesystem::path file;
+  std::string_view bytes;
+};
+
+/// Grey or BGR pixels as the file stores them.
+struct StoredPage {
+  cv::Mat pixels;
+  /// The value of white, where the file says that it is less than its samples could hold.
+  int white = 0;
+  /// As EXIF and TIFF number it; 1 is upright.
+  int orientation = 1;
+};
+
+StoredPage decode_jpeg(const EncodedImage& image);
+StoredPage decode_png(const EncodedImage& image);
+StoredPage decode_bmp(const EncodedImage& image);
+std::vector<StoredPage> decode_pnm(const EncodedImage& image);
+std::vector<StoredPage> decode_tiff(const EncodedImage& image);
+
+/// Counts a file's pages against the limits, before their pixels are allocated.
+class PixelBudget {
+ public:
+  void spend(std::uint64_t width, std::uint64_t height);
+
+ private:
+  std::uint64_t pixels_ = 0;
+  std::size_t pages_ = 0;
+};
+
+[[noreturn]] void refuse_damaged(std::string_view format, std::string_view cause);
+
+/// The orientation in a block of EXIF data, which starts at its TIFF header.
+int exif_orientation(std::span<const std::uint8_t> exif);
+
+}  // namespace kilnsight
