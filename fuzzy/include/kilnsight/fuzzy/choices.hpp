@@ -10,6 +10,8 @@ enum class Method { fcm, afc, pcm };
 enum class Start { kmeans, random };
 enum class Conjunction { min, product };
 enum class Shape { triangle, trapezoid, gaussian };
+enum class Closeness { hamming, euclidean, lattice };
+enum class Fuzziness { index, entropy, pi };
 
 /// A named fuzzy set over one variable, such as "long".
 struct Term {

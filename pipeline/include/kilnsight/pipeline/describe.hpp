@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kilnsight/pipeline/model.hpp"
+
+namespace kilnsight {
+
+/// A prototype in words.
+struct ExtractedRule {
+  /// Index into Model::prototypes().
+  int prototype = 0;
+  /// "IF ridge_2 is very_high AND streak is not low THEN crack", with terms set at percentiles of the specimens.
+  std::string text;
+  std::string class_name;
+  /// Specimens that meet the rule by a half or more, and the share of them that the classifier gives this class.
+  int covered = 0;
+  double agreement = 0;
+};
+
+struct RankedFeature {
+  std::string name;
+  std::string meaning;
+  /// By the index of fuzziness: 0 where the classes coincide on this feature, 1 where it parts them all.
+  double score = 0;
+};
+
+struct ModelDescription {
+  /// One for each prototype that is nearest to some specimen, in their order.
+  std::vector<ExtractedRule> rules;
+  /// The share of specimens for which the fused rules conclude what the classifier does.
+  double agreement = 0;
+  /// The best first; none if the specimens are all of one class.
+  std::vector<RankedFeature> features;
+};
+
+/// `describe(model.specimens(), model.classes())`. Empty if there are no specimens.
+ModelDescription describe(const Specimens& specimens, const std::vector<std::string>& classes);
+
+}  // namespace kilnsight
