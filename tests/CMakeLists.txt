@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+add_custom_target(unit_tests)
 
 # The program <module>_tests, from every .cpp file in the folder <module>.
 function(kilnsight_tests module)
@@ -12,6 +13,7 @@ function(kilnsight_tests module)
   target_compile_options(${module}_tests PRIVATE -O0)
   target_link_libraries(${module}_tests PRIVATE kilnsight::generator GTest::gmock_main TBB::tbb fmt::fmt ${ARGN})
   kilnsight_warnings(${module}_tests)
+  add_dependencies(unit_tests ${module}_tests)
   add_test(NAME ${module} COMMAND ${module}_tests)
   set_tests_properties(${module} PROPERTIES LABELS unit)
 endfunction()
