@@ -8,17 +8,13 @@
 #include "kilnsight/pipeline/names.hpp"
 
 namespace kilnsight {
-namespace {
 
-/// With formats that cannot be decoded: such a file gets a record that says so.
 bool has_image_extension(std::string_view name) {
   static const std::set<std::string> extensions = {"jpg",  "jpeg", "jpe", "jfif", "png",  "bmp", "dib", "tif", "tiff",
                                                    "pgm",  "ppm",  "pnm", "pbm",  "webp", "gif", "jp2", "jxl", "heic",
                                                    "heif", "avif", "exr", "raw",  "dng",  "cr2", "cr3", "nef", "arw"};
   return extensions.contains(extension_of(name));
 }
-
-}  // namespace
 
 std::string_view image_format(std::FILE* stream) {
   using namespace std::string_view_literals;

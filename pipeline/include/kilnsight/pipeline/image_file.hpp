@@ -26,6 +26,9 @@ std::vector<cv::Mat> read_frames(const std::filesystem::path& file, const Captur
 /// Throws InputError.
 cv::Mat to_frame(const cv::Mat& pixels, const CaptureOptions& options);
 
+/// Also true of formats that cannot be decoded: such a file gets a record that says so.
+bool has_image_extension(std::string_view name);
+
 /// Whether a file in a folder counts as an image: by its extension or, if that is unknown, by its first bytes.
 /// Hidden files and sidecars do not.
 bool is_image_file(const std::filesystem::path& file);
