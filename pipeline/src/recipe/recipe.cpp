@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "input/part_pattern.hpp"
+#include "kilnsight/features/cell_texture.hpp"
+#include "kilnsight/features/image_texture.hpp"
 #include "kilnsight/pipeline/error.hpp"
 #include "kilnsight/pipeline/settings.hpp"
 #include "recipe/term_setting.hpp"
@@ -31,6 +33,20 @@ Setting region_setting(std::string key, std::optional<cv::Rect>& region) {
   return {std::move(key), read, write};
 }
 
+Setting stage_setting(std::string key, Names& stages, const Names& known) {
+  Setting entry = setting(std::move(key), stages);
+  entry.read = [&stages, known](const YamlValue& value) {
+    stages.clear();
+    for (const YamlValue& item : value.as_list()) {
+      const std::string& stage = known[item.as_choice(known)];
+      if (std::ranges::count(stages, stage) > 0) item.refuse(in_quotes(stage) + " is listed twice");
+      stages.push_back(stage);
+    }
+    if (stages.empty()) value.refuse("list at least one stage");
+  };
+  return entry;
+}
+
 Setting confident_defect_setting(std::string key, Route& route) {
   Setting entry = setting(std::move(key), route);
   entry.read = [&route](const YamlValue& value) {
@@ -48,8 +64,8 @@ Settings recipe_settings(Recipe& recipe) {
       setting("capture.pixel_size_mm", recipe.capture.pixel_size_mm, {0, 1000, true}),
       setting("capture.bit_depth", recipe.capture.bit_depth, {8, 16}),
       setting("capture.bayer", recipe.capture.bayer),
-      setting("stages.cell", recipe.stages.cell),
-      setting("stages.image", recipe.stages.image),
+      stage_setting("stages.cell", recipe.stages.cell, features::cell_stage_names()),
+      stage_setting("stages.image", recipe.stages.image, features::image_stage_names()),
       setting("normalisation", recipe.normalisation),
       setting("classifier.level", recipe.classifier.level),
       setting("classifier.kind", recipe.classifier.kind),
