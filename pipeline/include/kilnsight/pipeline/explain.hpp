@@ -3,7 +3,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 
-#include "kilnsight/pipeline/inspector.hpp"
+#include "kilnsight/pipeline/batch.hpp"
 #include "kilnsight/pipeline/pictures.hpp"
 
 // A record holds everything that decided it, so it is explained without its images.
@@ -25,5 +25,11 @@ std::string explain_in_words(const Inspector& inspector, const Record& record);
 ///
 /// `region` is an index into Record::regions; only the strongest few regions are explained.
 nlohmann::ordered_json explanation_json(const Inspector& inspector, const Record& record);
+
+/// The explanation as one BGR picture, with the part's images read again. Its font has only ASCII letters.
+cv::Mat explanation_picture(const Inspector& inspector, const InspectedPart& inspected);
+
+/// A model's prototypes, the rules that they amount to, and its best features. Several lines.
+std::string model_in_words(const Model& model);
 
 }  // namespace kilnsight

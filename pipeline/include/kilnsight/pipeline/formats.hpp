@@ -22,4 +22,8 @@ std::string record_json_text(const Record& record);
 std::string record_csv_header(const std::vector<std::string>& classes);
 std::string record_csv_row(const Record& record, const std::vector<std::string>& classes);
 
+/// The same for a table that people read. Ids are padded to `id_width`.
+std::string record_table_header(std::size_t id_width);
+std::string record_table_row(const Record& record, std::size_t id_width);
+
 }  // namespace kilnsight

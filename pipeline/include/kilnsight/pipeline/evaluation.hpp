@@ -1,0 +1,74 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "kilnsight/pipeline/record.hpp"
+
+// How well records agree with the truth.
+namespace kilnsight {
+
+struct Outcome {
+  Record record;
+  /// "good" or a defect class.
+  std::string truth;
+  /// Equal for records of one physical part.
+  int part = 0;
+  /// Equal for records from one model; scores of different models are not compared.
+  int fold = 0;
+};
+
+/// How often something happened. Shots of one part are not independent, so the bound counts parts.
+struct Rate {
+  std::size_t events = 0;
+  std::size_t records = 0;
+  std::size_t parts_with_event = 0;
+  std::size_t parts = 0;
+
+  /// Of the records; 0 if there are none.
+  double share() const;
+  /// With 95% confidence, the share of parts with an event is no higher (Clopper and Pearson, one-sided).
+  double upper_bound() const;
+};
+
+/// Records by true class (rows, good first) and by what became of them (columns).
+struct CountTable {
+  std::vector<std::string> rows;
+  std::vector<std::string> columns;
+  std::vector<std::vector<std::size_t>> counts;
+};
+
+/// What one threshold on the membership in good would give.
+struct TradeOff {
+  double good_accepted = 0;
+  double escapes = 0;
+};
+
+struct Evaluation {
+  Rate good_accepted;
+  /// Good records that were called a confident defect, or rejected.
+  Rate false_rejects;
+  /// Defective records that were accepted.
+  Rate escapes;
+  /// The mean over the folds that have both good and defective records. No score counts as the most defective.
+  std::optional<double> auroc;
+  CountTable routes;
+  /// Against the class of the record, or "(none)" where no image could be judged.
+  CountTable confusion;
+  /// From the strictest threshold to the loosest; empty without both good and defective records.
+  std::vector<TradeOff> trade_off;
+  bool provisional = false;
+  /// Images among those judged that the model was trained on.
+  std::size_t images_in_training = 0;
+};
+
+Evaluation evaluate(std::span<const Outcome> outcomes);
+
+/// The figures and tables, as lines for a terminal.
+std::string evaluation_in_words(const Evaluation& evaluation);
+/// The same as one line of JSON, without a line break.
+std::string evaluation_json_text(const Evaluation& evaluation);
+
+}  // namespace kilnsight

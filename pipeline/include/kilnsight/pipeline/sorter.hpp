@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "kilnsight/pipeline/parts.hpp"
+
+namespace kilnsight {
+
+/// Puts images into FOLDER/<route>/, under the names that their records show. It never overwrites or removes a file:
+/// where a name is taken by other content, the new file gets a number.
+class Sorter {
+ public:
+  enum class Method { copy, link };
+
+  /// Throws if the folder cannot be written.
+  Sorter(const std::filesystem::path& folder, Method method, Notify warn);
+
+  /// Takes out of `parts`, with a warning, what an earlier run sorted into a folder below the `given` paths.
+  /// Sorted images that are themselves among the given paths stay.
+  void leave_out_sorted(const std::vector<std::filesystem::path>& given, std::vector<Part>& parts) const;
+
+  /// Throws if a write fails. An image that cannot be read gets a warning.
+  void add(const Part& part, Route route) const;
+
+ private:
+  bool holds(const std::filesystem::path& path) const;
+  void add(const ImageFile& image, Route route) const;
+
+  std::filesystem::path folder_;
+  Method method_;
+  Notify warn_;
+};
+
+}  // namespace kilnsight

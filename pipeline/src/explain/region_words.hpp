@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "kilnsight/pipeline/record.hpp"
+
+// What the words, the pages and the picture of an explanation have in common.
+namespace kilnsight {
+
+/// The strongest regions, which are explained in full.
+std::span<const Region> explained_regions(const Record& record);
+std::span<const PrototypeMatch> explained_prototypes(const Region& region);
+std::span<const FeatureWeight> explained_features(const Region& region);
+
+/// The region's place and measurements, as a sentence.
+std::string region_in_words(const Record& record, const Region& region);
+
+/// Such as "6.2 standard deviations above good surface".
+std::string deviation_in_words(const FeatureWeight& feature);
+
+/// The rule, its strength and its reasons.
+std::string rule_in_words(const FiredRule& rule);
+
+}  // namespace kilnsight

@@ -1,0 +1,155 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <opencv2/imgproc.hpp>
+
+#include "explain/canvas.hpp"
+#include "kilnsight/features/capture.hpp"
+#include "kilnsight/pipeline/files.hpp"
+#include "kilnsight/pipeline/outputs.hpp"
+#include "kilnsight/pipeline/pictures.hpp"
+#include "output/survey_pages.hpp"
+#include "output/wording.hpp"
+
+namespace kilnsight {
+namespace {
+
+// Advice only: a model takes its limits from its own training images.
+constexpr double kMostClipped = 0.01;
+constexpr double kDimmest = 0.15;
+constexpr double kSoftestFocus = 0.15;
+/// How far one photograph may be from the median of the set.
+constexpr double kOddRatio = 1.5;
+
+struct Photograph {
+  std::string name;
+  cv::Size size;
+  features::Capture capture;
+  std::vector<std::string> advice;
+};
+
+std::vector<std::string> advice_on(const features::Capture& capture) {
+  const auto& [outline, exposure] = capture;
+  std::vector<std::string> advice;
+  if (outline.cut) advice.emplace_back("The part runs out of the frame: centre it, or move the camera back.");
+  if (exposure.saturated > kMostClipped) {
+    advice.push_back(
+        fmt::format("{} of the part is pure white, which hides defects: expose less, or diffuse the light.",
+                    wording::percent(exposure.saturated)));
+  }
+  if (exposure.brightness < kDimmest) {
+    advice.emplace_back("It is dark: add light, or expose longer.");
+  } else if (exposure.black > kMostClipped) {
+    advice.push_back(fmt::format("{} of the part is pure black, which hides defects: light it more evenly.",
+                                 wording::percent(exposure.black)));
+  }
+  if (exposure.focus < kSoftestFocus) {
+    advice.emplace_back("It has little fine detail: focus, or shorten the exposure if the part moves.");
+  }
+  return advice;
+}
+
+std::string photograph_in_words(const Photograph& photograph) {
+  const auto& [outline, exposure] = photograph.capture;
+  const char* place = outline.on_background ? "part on a background" : "all surface";
+  return fmt::format("{}: {}x{}, {}, brightness {:.0f}%, focus {:.2f}. {}", printable(photograph.name),
+                     photograph.size.width, photograph.size.height, place, 100 * exposure.brightness, exposure.focus,
+                     photograph.advice.empty() ? "Fine." : fmt::to_string(fmt::join(photograph.advice, " ")));
+}
+
+/// Marks at full size first, so that a small highlight is not averaged away.
+void mark_clipped_pixels(cv::Mat& picture, const cv::Mat& frame, const std::vector<cv::Point>& outline) {
+  cv::Mat grey = frame;
+  if (frame.channels() == 3) cv::cvtColor(frame, grey, cv::COLOR_BGR2GRAY);
+  const double white = frame.depth() == CV_16U ? 65535 : 255;
+  cv::Mat part = cv::Mat::zeros(picture.size(), CV_8U);
+  if (!outline.empty()) cv::fillConvexPoly(part, outline, 255);
+  const auto mark = [&](const cv::Mat& clipped, const cv::Scalar& colour) {
+    cv::Mat shown;
+    cv::resize(clipped, shown, picture.size(), 0, 0, cv::INTER_AREA);
+    picture.setTo(colour, shown & part);
+  };
+  mark(grey > 0.985 * white, {255, 0, 255});
+  mark(grey < 0.015 * white, {255, 130, 0});
+}
+
+cv::Mat check_picture(const cv::Mat& frame, const Photograph& photograph) {
+  using canvas::kMargin;
+  constexpr int kOverview = 760;
+  constexpr int kDetail = 360;
+  const features::Outline& outline = photograph.capture.outline;
+
+  cv::Mat overview = canvas::fitted(viewable(frame, kOverview), {kOverview, kOverview});
+  const double scale = 1.0 * overview.cols / frame.cols;
+  std::vector<cv::Point> corners;
+  corners.reserve(outline.corners.size());
+  for (const cv::Point2f corner : outline.corners) corners.emplace_back(corner * scale);
+  mark_clipped_pixels(overview, frame, corners);
+  cv::polylines(overview, corners, true, outline.cut ? canvas::kRed : cv::Scalar(60, 230, 60), 2, cv::LINE_AA);
+
+  // The middle of the part, at twice its size.
+  const cv::Rect part = outline.corners.empty() ? cv::Rect({}, frame.size()) : cv::boundingRect(outline.corners);
+  const cv::Rect middle((part.tl() + part.br()) / 2 - cv::Point(kDetail / 6, kDetail / 6),
+                        cv::Size(kDetail / 3, kDetail / 3));
+  const cv::Rect2d detail = close_up_area(middle, frame.size());
+  cv::rectangle(overview, detail.tl() * scale, detail.br() * scale, cv::Scalar(0, 210, 255));
+
+  const int left = overview.cols + 2 * kMargin;
+  cv::Mat sheet = canvas::blank({left + kDetail + kMargin, 2 * kOverview});
+  canvas::paste(sheet, overview, {kMargin, kMargin});
+  canvas::paste(sheet, canvas::fitted(close_up(frame, middle, kDetail), {kDetail, kDetail}), {left, kMargin});
+  int y = canvas::write(sheet, photograph_in_words(photograph), {left, kDetail + 2 * kMargin}, kDetail);
+  y = canvas::write(sheet,
+                    "Green: the outline found (red if cut). Magenta: pure white. Blue: pure black. Yellow: the area "
+                    "enlarged above, to judge the focus.",
+                    {left, y + kMargin}, kDetail, canvas::kSoftInk);
+  return sheet.rowRange(0, std::min(sheet.rows, std::max(y, overview.rows + kMargin) + kMargin));
+}
+
+/// What only shows by comparing the photographs.
+std::string oddities_in_words(const std::vector<Photograph>& photographs) {
+  const auto median = [&](double features::Exposure::*measure) {
+    std::vector<double> values;
+    values.reserve(photographs.size());
+    for (const Photograph& photograph : photographs) values.push_back(photograph.capture.exposure.*measure);
+    std::ranges::sort(values);
+    return values[values.size() / 2];
+  };
+  if (photographs.size() < 3) return {};
+  const double brightness = median(&features::Exposure::brightness);
+  const double focus = median(&features::Exposure::focus);
+
+  std::string words;
+  for (const Photograph& photograph : photographs) {
+    const features::Exposure& exposure = photograph.capture.exposure;
+    std::vector<std::string_view> ways;
+    if (exposure.brightness * kOddRatio < brightness) ways.emplace_back("darker");
+    if (exposure.brightness > brightness * kOddRatio) ways.emplace_back("brighter");
+    if (exposure.focus * kOddRatio < focus) ways.emplace_back("less sharp");
+    if (ways.empty()) continue;
+    words +=
+        fmt::format("{} is much {} than most of the others.\n", printable(photograph.name), fmt::join(ways, " and "));
+  }
+  return words.empty() ? words : '\n' + words;
+}
+
+}  // namespace
+
+void check_photographs(std::span<const ImageFile> images, const CaptureOptions& options,
+                       const std::optional<std::filesystem::path>& folder, const SurveyOutput& output) {
+  if (folder) prepare_output_folder(*folder);
+  const auto check = [&](const ImageFile&, const std::string& name, const cv::Mat& frame) {
+    Photograph photograph{name, frame.size(), features::measure_capture(frame, options.find_part)};
+    photograph.advice = advice_on(photograph.capture);
+    if (folder) write_file(place_below(*folder, name + ".check.jpg"), encode_jpeg(check_picture(frame, photograph)));
+    return photograph;
+  };
+  std::vector<Photograph> photographs;
+  survey_pages(images, options, output, check, [&](const Photograph& photograph) {
+    output.write(photograph_in_words(photograph) + '\n');
+    photographs.push_back(photograph);
+  });
+  output.write(oddities_in_words(photographs));
+}
+
+}  // namespace kilnsight

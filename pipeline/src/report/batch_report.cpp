@@ -1,0 +1,59 @@
+#include <fmt/core.h>
+
+#include <limits>
+#include <nlohmann/json.hpp>
+
+#include "evaluation/figures.hpp"
+#include "kilnsight/pipeline/names.hpp"
+#include "kilnsight/pipeline/report.hpp"
+#include "output/wording.hpp"
+#include "report/gallery.hpp"
+#include "report/page.hpp"
+
+namespace kilnsight {
+namespace {
+
+constexpr std::array kWorstRouteFirst = {Route::reject, Route::review, Route::resample, Route::accept};
+
+}  // namespace
+
+BatchReport::BatchReport(Inspector inspector, const ReportOptions& options)
+    : inspector_(std::move(inspector)),
+      file_(prepare_report(options.folder)),
+      gallery_(std::make_unique<Gallery>(options.most_parts)) {}
+
+BatchReport::~BatchReport() = default;
+
+void BatchReport::add(const InspectedPart& inspected) {
+  const Record& record = inspected.record;
+  counts_.add(record);
+  provisional_ = record.provisional;
+  const int place = static_cast<int>(std::ranges::find(kWorstRouteFirst, record.route) - kWorstRouteFirst.begin());
+  gallery_->offer({place, -record.score.value_or(std::numeric_limits<double>::infinity())}, inspector_, inspected);
+}
+
+std::filesystem::path BatchReport::write() const {
+  const std::size_t total = counts_.total();
+  nlohmann::ordered_json page;
+  page["title"] = "Inspection report";
+  page["subject"] = fmt::format("{}, judged by model {}", wording::counted(total, "part"), inspector_.model().id());
+  if (provisional_) page["cautions"].push_back(kProvisionalCaution);
+  page["several"] = total > 1;
+  for (const Route route : {Route::accept, Route::review, Route::resample, Route::reject}) {
+    const std::size_t count = counts_.of(route);
+    if (total == 0 || (count == 0 && route == Route::reject)) continue;
+    nlohmann::ordered_json& tile = page["routes"].emplace_back();
+    tile["name"] = name_of(route);
+    tile["count"] = count;
+    tile["share"] = wording::percent(static_cast<double>(count) / static_cast<double>(total));
+    tile["reasons"] = counts_.reasons(route);
+  }
+  page["selection"] = gallery_->size() < total
+                          ? fmt::format("The worst {} of {} parts; the records hold them all", gallery_->size(), total)
+                          : "All parts, worst first";
+  page["cards"] = gallery_->cards();
+  write_page(file_, "batch.html", page);
+  return file_;
+}
+
+}  // namespace kilnsight
