@@ -1,0 +1,11 @@
+find_package(benchmark REQUIRED)
+
+function(kilnsight_benchmark_program name)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE OpenCV::imgcodecs OpenCV::core ${ARGN})
+  kilnsight_warnings(${name})
+endfunction()
+
+kilnsight_benchmark_program(kernels kilnsight::pipeline TBB::tbb benchmark::benchmark_main)
+kilnsight_benchmark_program(read_images)
+kilnsight_benchmark_program(write_tiles kilnsight::generator TBB::tbb)

@@ -1,0 +1,143 @@
+"""Each function measures some rows of the table."""
+
+import json
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench import ANOMALIB, HERE, KILNSIGHT, MAGNETIC_PARTS, PROGRAMS, Bench, images_in
+from process import BenchmarkError, fastest, run
+
+PEERS = {"padim": "PaDiM", "patchcore": "PatchCore"}
+PEER_IMAGES = 200
+
+
+@dataclass(frozen=True)
+class Row:
+    measure: str
+    result: str
+    basis: str
+    floor: str = ""
+    aim: str = ""
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
+
+
+def time_ratio(measure: str, above: float, below: float, floor: str = "", aim: str = "", note: str = "") -> Row:
+    return Row(measure, f"{above / below:.2f}×", f"{duration(above)} / {duration(below)}{note}", floor, aim)
+
+
+def glazed_seconds(bench: Bench, threads: int) -> float:
+    dataset = bench.data("glazed-tile")
+    return bench.inspect(bench.model(dataset), dataset / "images", threads).seconds
+
+
+def magnetic_seconds(bench: Bench) -> float:
+    dataset = bench.data("magnetic-tile")
+    return bench.inspect(bench.model(dataset, *MAGNETIC_PARTS), bench.selection(images_in(dataset)), 2).seconds
+
+
+def generated_model(bench: Bench) -> Path:
+    return bench.model(bench.tiles(30, 512, 512))
+
+
+def decode(bench: Bench) -> Iterator[Row]:
+    reading = fastest(PROGRAMS / "read_images", *images_in(bench.data("glazed-tile")))
+    yield time_ratio("`inspect -j 1` on `glazed-tile`, against `cv::imread`",
+                     glazed_seconds(bench, 1), reading.seconds, "at most 5×", "1.5×")
+
+
+def threads(bench: Bench) -> Iterator[Row]:
+    yield time_ratio("2 threads against 1, for the `glazed-tile` folder",
+                     glazed_seconds(bench, 1), glazed_seconds(bench, 2), "1.8×", "1.95×")
+    dataset = bench.data("glazed-tile")
+    one, two = (bench.kernel("inspect", count, MODEL=bench.model(dataset), IMAGE=images_in(dataset)[0])["seconds"]
+                for count in (1, 2))
+    yield time_ratio("2 threads against 1, for one decoded 10-megapixel image", one, two, "1.6×", "1.9×")
+
+
+def train(bench: Bench) -> Iterator[Row]:
+    dataset = bench.data("magnetic-tile")
+    training = bench.train(dataset, *MAGNETIC_PARTS)
+    yield time_ratio("`train` on `magnetic-tile`, against inspecting it once",
+                     training.seconds, magnetic_seconds(bench), "at most 40×", "10×")
+
+
+def anomalib(bench: Bench) -> Iterator[Row]:
+    images = images_in(bench.data("magnetic-tile"))
+    few, many = images[:8], images[::max(1, len(images) // PEER_IMAGES)]
+    rates = {}
+    for peer, title in PEERS.items():
+        command = (bench.python("anomalib"), ANOMALIB, "inspect", bench.peer_model(peer))
+        start_up, whole = (fastest(*command, bench.selection(files)).seconds for files in (few, many))
+        rates[title] = (len(many) - len(few)) / (whole - start_up)
+    ours = len(images) / magnetic_seconds(bench)
+    basis = ", ".join(f"{name} {rate:.1f}" for name, rate in {"Kilnsight": ours, **rates}.items())
+    yield Row("parts a second on `magnetic-tile`, against the faster anomalib model",
+              f"{ours / max(rates.values()):.1f}×", basis, "10×", "30×")
+
+
+def cmeans(bench: Bench) -> Iterator[Row]:
+    samples = bench.samples()
+    one, two = (bench.kernel("cmeans", count, SAMPLES=samples) for count in (1, 2))
+    peers = {
+        "scikit-fuzzy": json.loads(run(bench.python("classic"), HERE / "peers/classic.py", "cmeans", samples).output),
+        "e1071": json.loads(run("Rscript", HERE / "peers/cmeans.R", samples).output),
+    }
+    results = {"Kilnsight": two, "on one thread": one, **peers}
+    for name, result in results.items():
+        if result["iterations_done"] < 20 or not math.isclose(result["objective"], two["objective"], rel_tol=1e-3):
+            raise BenchmarkError(f"c-means ({name}) did other work than the rest: {results}")
+    basis = ", ".join(f"{name} {duration(result['seconds'])}" for name, result in results.items())
+    yield Row("fuzzy c-means, 100,000 × 24, 32 centres, 20 iterations, against the faster peer",
+              f"{min(peer['seconds'] for peer in peers.values()) / two['seconds']:.1f}×", basis, "20×", "50×")
+
+
+def texture(bench: Bench) -> Iterator[Row]:
+    image = images_in(bench.tiles(1, 1000, 1000))[0]
+    for stage in ("glcm", "lbp"):
+        peer = json.loads(run(bench.python("classic"), HERE / "peers/classic.py", stage, image).output)
+        yield time_ratio(f"{stage.upper()} of a megapixel on one thread, against scikit-image",
+                         peer["seconds"], bench.kernel(f"texture/{stage}", 1, IMAGE=image)["seconds"])
+
+
+def memory(bench: Bench) -> Iterator[Row]:
+    done = bench.inspect(generated_model(bench), bench.tiles(1, 8192, 6000), 2)
+    yield Row("peak memory for one 8192 × 6000 colour frame", f"{done.megabytes:.0f} MB",
+              f"a generated JPEG, in {duration(done.seconds)}", "at most 600 MB", "300 MB")
+
+
+def scaling(bench: Bench) -> Iterator[Row]:
+    model = generated_model(bench)
+    large, small = (bench.kernel("inspect", 1, MODEL=model, IMAGE=images_in(bench.tiles(1, *size))[0])["seconds"]
+                    for size in ((4000, 2500), (1000, 1000)))
+    yield time_ratio("time for 10 megapixels against 1, decoded, on one thread", large, small, "at most 11×")
+
+    start_up, few, many = (bench.inspect(model, bench.tiles(count, 128, 128), 2) for count in (1, 1000, 10_000))
+    yield time_ratio("time for 10,000 files against 1,000", many.seconds - start_up.seconds,
+                     few.seconds - start_up.seconds, "at most 11×", note=", less start-up")
+    yield Row("peak memory to inspect 10,000 files against 1,000", f"{many.megabytes / few.megabytes:.2f}×",
+              f"{many.megabytes:.0f} MB / {few.megabytes:.0f} MB", "no growth")
+
+
+def train_memory(bench: Bench) -> Iterator[Row]:
+    few, many = (bench.train(bench.tiles(count, 128, 128)) for count in (1000, 10_000))
+    yield Row("peak memory to train on 10,000 files against 1,000", f"{many.megabytes / few.megabytes:.2f}×",
+              f"{many.megabytes:.0f} MB / {few.megabytes:.0f} MB", "bounded")
+
+
+def accuracy(bench: Bench) -> Iterator[Row]:
+    programs: dict[str, tuple[Path, list[str]]] = {"Kilnsight": (KILNSIGHT, [])}
+    programs |= {title: (ANOMALIB, [f"--set=peer={peer}"]) for peer, title in PEERS.items()}
+    for name, (program, options) in programs.items():
+        figures = bench.accuracy(program, *options)
+        yield Row(f"AUROC of {name} on `magnetic-tile`, trained on good images", f"{figures['auroc']:.3f}",
+                  f"{figures['pg5']:.0%} of good images rank below 95% of defective ones")
+
+
+Measurement = Callable[[Bench], Iterator[Row]]
+USUAL: list[Measurement] = [decode, threads, train, anomalib, cmeans, texture, memory, scaling, train_memory]
+SLOW: list[Measurement] = [accuracy]
