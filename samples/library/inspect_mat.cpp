@@ -1,0 +1,12 @@
+// usage: inspect_mat MODEL IMAGE
+#include <iostream>
+#include <kilnsight/pipeline/inspector.hpp>
+#include <opencv2/imgcodecs.hpp>
+
+int main(int argc, char** argv) {
+  if (argc != 3) return 2;
+  const kilnsight::Inspector inspector(kilnsight::Model::load(argv[1]));
+  const cv::Mat frame = cv::imread(argv[2], cv::IMREAD_ANYCOLOR | cv::IMREAD_ANYDEPTH);  // Or from your camera.
+  const kilnsight::Record record = inspector.inspect(frame);
+  std::cout << to_string(record.route) << ' ' << to_string(record.reason) << '\n';
+}
