@@ -72,6 +72,8 @@ CellLayout::CellLayout(const std::vector<std::string>& stages, bool colour)
 
 int CellLayout::stride() const { return static_cast<int>(cv::alignSize(size() + kernels::kLanes, kernels::kLanes)); }
 
+int CellLayout::signature_size() const { return measures_->depth; }
+
 CellTexture::CellTexture(const cv::Mat& frame, const Capture& capture, const CellLayout& layout) : layout_(layout) {
   const MeasureSet& set = layout.measures();
   const cv::Size grid(cv::divUp(frame.cols, kCellSize), cv::divUp(frame.rows, kCellSize));

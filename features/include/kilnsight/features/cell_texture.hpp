@@ -34,6 +34,7 @@ class CellLayout {
   int size() const { return static_cast<int>(features_.size()); }
   /// Floats from one cell's features to the next one's; the kernels write whole vectors.
   int stride() const;
+  int signature_size() const;
   const MeasureSet& measures() const { return *measures_; }
 
  private:

@@ -37,4 +37,8 @@ using Progress = std::function<void(double share)>;
 /// Trains and calibrates. The same data and recipe give the same model at any thread count. Throws InputError.
 Training train(const Dataset& dataset, const Recipe& recipe, const Notify& warn = {}, const Progress& progress = {});
 
+/// A fold from 0 to `folds` − 1 for each example. Images of one part share a fold, whether their names or their pixels
+/// say that they are one.
+std::vector<int> assign_folds(const Dataset& dataset, const Recipe& recipe, int folds);
+
 }  // namespace kilnsight

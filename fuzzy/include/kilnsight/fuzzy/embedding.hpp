@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+
+#include "kilnsight/fuzzy/matrix.hpp"
+
+namespace kilnsight::fuzzy {
+
+using FloatRows = Eigen::Ref<const FloatMatrix>;
+
+/// The learned space in which prototypes lie: a layer of ramps, each the degree to which a weighted sum of the
+/// features is high, then a projection to a few dimensions.
+struct Embedding {
+  /// The counts of ramps and of dimensions are multiples of this.
+  static constexpr int kWidthStep = 16;
+
+  FloatMatrix weights;  ///< Features × ramps.
+  FloatVector bias;
+  FloatMatrix projection;  ///< Ramps × dimensions.
+
+  /// Throws std::invalid_argument.
+  static Embedding random(int features, int ramps, int dimensions, std::uint64_t seed);
+
+  /// An empty embedding leaves samples as they are.
+  bool empty() const { return weights.size() == 0; }
+
+  /// Fills the first rows of `ramps` and `points`, which grow only when they are too small.
+  void apply(const FloatRows& samples, FloatMatrix& ramps, FloatMatrix& points) const;
+  FloatMatrix apply(const FloatRows& samples) const;
+};
+
+/// Makes room for `rows` × `columns` values, and keeps any spare rows for the next batch.
+inline void make_room(FloatMatrix& scratch, Eigen::Index rows, Eigen::Index columns) {
+  if (scratch.rows() < rows || scratch.cols() != columns) scratch.resize(rows, columns);
+}
+
+}  // namespace kilnsight::fuzzy

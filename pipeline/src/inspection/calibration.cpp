@@ -1,0 +1,68 @@
+#include "inspection/calibration.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "tune.hpp"
+
+namespace kilnsight {
+namespace {
+
+constexpr int kEnoughDefectiveParts = 20;
+// The anchors are memberships of 0.8 and 0.2, whatever bands the recipe then draws.
+const double kAnchorLogit = std::log(4.0);
+constexpr double kNarrowestBand = 1;
+
+double upper_tail(std::vector<double> scores, double rate) {
+  for (double& score : scores) score = -score;
+  return -lower_tail(std::move(scores), rate);
+}
+
+}  // namespace
+
+double lower_tail(std::vector<double> scores, double rate) {
+  std::ranges::sort(scores);
+  // A further score falls below the kth lowest of n with chance k / (n + 1).
+  const auto count = static_cast<double>(scores.size());
+  const double rank = std::clamp(rate * (count + 1), 1e-6, count);
+  if (rank >= 1) {
+    const auto below = static_cast<std::size_t>(rank);
+    return std::lerp(scores[below - 1], scores[std::min(below, scores.size() - 1)], rank - std::floor(rank));
+  }
+  // Below the lowest, the tail is taken to be exponential, with the scale of the lowest few.
+  const auto few = std::min<std::ptrdiff_t>(std::ssize(scores) - 1, 8);
+  const double scale = few == 0 ? 1 : scores[few] - std::accumulate(scores.begin(), scores.begin() + few, 0.0) / few;
+  return scores.front() + scale * std::log(rank);
+}
+
+Calibration::Calibration(const HeldOutScores& scores, const RoutingOptions& routing)
+    : provisional_(scores.defective_parts < kEnoughDefectiveParts) {
+  double pass = std::numeric_limits<double>::infinity();
+  if (!scores.defective.empty()) {
+    // A handful of scores says nothing of a tail's shape, so there the drawn defects stand in for it.
+    pass = provisional_ && !scores.drawn.empty()
+               ? lower_tail(scores.defective, std::max(routing.max_escape_rate, 1 / (1.0 + scores.defective.size()))) -
+                     kNarrowestBand
+               : lower_tail(scores.defective, routing.max_escape_rate);
+  }
+  if (provisional_ && !scores.drawn.empty()) pass = std::min(pass, lower_tail(scores.drawn, routing.max_escape_rate));
+  double fail = upper_tail(scores.good, routing.max_false_reject_rate);
+
+  if (const double room = pass - fail; room > 0) {
+    pass = fail + room / 3;
+    fail += 2 * room / 3;
+  }
+  fail = std::max(fail, pass + kNarrowestBand);
+  middle_ = (pass + fail) / 2;
+  slope_ = 2 * kAnchorLogit / (fail - pass);
+}
+
+double Calibration::good_membership(double score) const { return 1 / (1 + std::exp(slope_ * (score - middle_))); }
+
+double Calibration::score_at(double good_membership) const {
+  return middle_ + std::log(1 / good_membership - 1) / slope_;
+}
+
+}  // namespace kilnsight

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <vector>
+
+#include "kilnsight/pipeline/recipe.hpp"
+
+namespace kilnsight {
+
+/// The scores of images whose parts the classifier never saw.
+struct HeldOutScores {
+  std::vector<double> good;
+  std::vector<double> defective;
+  std::vector<double> drawn;
+  int defective_parts = 0;
+};
+
+/// The logistic curve from a score to the membership in good.
+class Calibration {
+ public:
+  /// There must be a good score, and a defective or a drawn one.
+  Calibration(const HeldOutScores& scores, const RoutingOptions& routing);
+
+  double good_membership(double score) const;
+  double score_at(double good_membership) const;
+  /// Whether too few defective parts were seen to rely on them alone.
+  bool provisional() const { return provisional_; }
+
+ private:
+  double middle_;
+  double slope_;
+  bool provisional_;
+};
+
+/// The score below which an estimated `rate` of further scores like these will fall.
+double lower_tail(std::vector<double> scores, double rate);
+
+}  // namespace kilnsight

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "kilnsight/pipeline/evidence.hpp"
+#include "kilnsight/pipeline/recipe.hpp"
+
+namespace kilnsight {
+
+struct Fault {
+  Reason reason;
+  std::string detail;
+};
+
+/// What a frame must be like to be compared with the training images.
+struct CaptureLimits {
+  /// Whether any training image was grey, and any in colour.
+  bool saw_grey = false;
+  bool saw_colour = false;
+  /// Whether to look for a part on a background, and whether there must be one, and all of it.
+  bool find_part = false;
+  bool needs_background = false;
+  bool needs_whole_part = false;
+  double least_area = 0;
+  double least_brightness = 0;
+  double most_brightness = 1;
+  double most_saturated = 1;
+  double most_black = 1;
+  double least_focus = 0;
+
+  /// Sets the limits well beyond all but the most extreme of these captures.
+  void fit(std::span<const features::Capture> captures);
+
+  std::optional<Fault> check(const features::Capture& capture) const;
+};
+
+/// The recipe's region of a frame. Throws InputError if the frame does not hold it, or it is too small to judge.
+cv::Rect inspected_area(cv::Size frame, const CaptureOptions& options);
+
+}  // namespace kilnsight

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+
+#include "inspection/classifier.hpp"
+#include "inspection/surface.hpp"
+
+namespace kilnsight {
+
+/// The score of a cell that holds none of the part.
+inline constexpr float kOutsideScore = -100;
+
+/// Each cell's log-odds of being defective.
+cv::Mat1f score_cells(const Surface& surface, const Preparation& preparation, std::span<const Voter> voters);
+
+}  // namespace kilnsight

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <span>
+
+#include "kilnsight/pipeline/evidence.hpp"
+
+namespace kilnsight {
+
+/// Sets a finding's area, length, breadth and contrast from the pixels of its cells that stand out from the surface
+/// around them. Where none does, as in a fault of texture, the cells themselves are measured.
+void measure_defect(const cv::Mat& frame, const features::Outline& outline, std::span<const cv::Point> cells,
+                    Finding& finding);
+
+}  // namespace kilnsight

@@ -1,2 +1,0 @@
-#include "kilnsight/pipeline/inspector.hpp"
-#include "kilnsight/pipeline/train.hpp"

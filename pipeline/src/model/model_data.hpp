@@ -1,0 +1,31 @@
+#pragma once
+
+#include "inspection/capture_limits.hpp"
+#include "inspection/classifier.hpp"
+#include "inspection/familiarity.hpp"
+#include "inspection/surface.hpp"
+#include "kilnsight/pipeline/model.hpp"
+
+namespace kilnsight {
+
+struct ModelData {
+  std::string id;
+  Recipe recipe;
+  std::vector<std::string> classes;
+  CaptureLimits limits;
+  Familiarity familiarity;
+  Classifier classifier;
+  /// Those of each voter in turn.
+  std::vector<Prototype> prototypes;
+  Specimens specimens;
+  std::vector<HeldOut> held_out;
+  /// Of the training frames, sorted.
+  std::vector<std::uint64_t> digests;
+
+  /// Follows from the recipe and the limits; not stored.
+  std::shared_ptr<const FeatureSet> features;
+};
+
+std::uint64_t frame_digest(const cv::Mat& frame);
+
+}  // namespace kilnsight

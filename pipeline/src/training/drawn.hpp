@@ -1,0 +1,38 @@
+#pragma once
+
+#include <opencv2/core.hpp>
+
+#include "kilnsight/features/capture.hpp"
+
+namespace kilnsight {
+
+enum class DrawnKind { spot, line, patch, chip };
+
+/// A defect to draw.
+struct Sketch {
+  DrawnKind kind = DrawnKind::spot;
+  /// A line's length, or any other kind's diameter, in pixels.
+  double size = 0;
+  /// The change in brightness as a share of the surface's; negative is darker.
+  double contrast = 0;
+};
+
+/// Of any kind and size that fits this frame, from faint to plain.
+Sketch random_sketch(cv::Size frame, cv::RNG& random);
+
+/// A fault over much of the frame: the only kind that features of the whole image can show.
+Sketch wide_sketch(cv::Size frame, cv::RNG& random);
+
+/// Where a defect lies in a frame.
+struct Stencil {
+  cv::Rect box;
+  /// How much of each pixel of the box it covers.
+  cv::Mat1f cover;
+};
+
+/// A random shape and place on the part; the box is empty if the shape missed the frame.
+Stencil cut_stencil(const Sketch& sketch, cv::Size frame, const features::Outline& outline, cv::RNG& random);
+
+void paint(const Sketch& sketch, const Stencil& stencil, cv::Mat& frame, cv::RNG& random);
+
+}  // namespace kilnsight

@@ -1,0 +1,143 @@
+#include "training/held_out.hpp"
+
+#include <map>
+
+#include "inspection/findings.hpp"
+#include "tune.hpp"
+
+namespace kilnsight {
+namespace {
+
+const double kProbeContrast = TUNE(PCON, 0.35);
+constexpr int kProbeCount = 900;
+constexpr int kEnoughGoodShots = 10;
+constexpr double kProbeSpots[] = {3, 4, 6, 9, 14, 20};
+constexpr double kProbeLines[] = {12, 24, 48, 96};
+
+Sketch probe_sketch(const Course& course, cv::Size frame, cv::RNG& random) {
+  if (course.recipe.classifier.level == Level::image) return wide_sketch(frame, random);
+  const auto spots = static_cast<int>(std::size(kProbeSpots));
+  const int choice = random.uniform(0, spots + static_cast<int>(std::size(kProbeLines)));
+  if (choice < spots) return {DrawnKind::spot, kProbeSpots[choice], -kProbeContrast};
+  return {DrawnKind::line, kProbeLines[choice - spots], -kProbeContrast};
+}
+
+Evidence judge_scene(const Course& course, const Classifier& classifier, const Shot& shot, const Scene& scene) {
+  Evidence evidence{.file = shot.example->image.name,
+                    .page = shot.page,
+                    .fault = std::nullopt,
+                    .size = shot.size,
+                    .capture = shot.capture};
+  find_defects(scene.frame, Surface(scene.frame, scene.capture, course.features), classifier.preparation,
+               {&classifier.voters.at(shot.fold), 1}, evidence);
+  return evidence;
+}
+
+cv::Point cell_of(const Finding& finding) {
+  return {finding.peak.x / features::kCellSize, finding.peak.y / features::kCellSize};
+}
+
+// The evidence of these cells alone, so that a mark elsewhere gets no credit for stopping a drawn defect.
+Evidence evidence_within(const Evidence& whole, const Zone& zone) {
+  if (whole.cell_scores.total() == 1) return whole;
+  Evidence part{.file = whole.file,
+                .fault = std::nullopt,
+                .size = whole.size,
+                .typicality = 1,
+                .rest_score = kOutsideScore,
+                .rest_shares = whole.rest_shares};
+  const auto touches = [&](const Finding& finding) {
+    return std::ranges::any_of(zone.cells, [&](cv::Point cell) { return cv::norm(cell - cell_of(finding)) < 2.5; });
+  };
+  std::ranges::copy_if(whole.findings, std::back_inserter(part.findings), touches);
+  if (!part.findings.empty()) return part;
+  for (const cv::Point cell : zone.cells)
+    part.rest_score = std::max<double>(part.rest_score, whole.cell_scores.at<float>(cell));
+  return part;
+}
+
+void add_probes(const Course& course, const Classifier& classifier, SceneKey key, const cv::Mat& frame,
+                std::vector<Probe>& probes) {
+  const Shot& shot = course.shots[key.shot];
+  cv::RNG random = key.random(course.recipe.training.seed + 1);
+  Scene scene = plain_scene(frame.clone(), shot);
+  scene.defects.clear();
+  std::vector<Sketch> sketches;
+  for (int k = std::min(drawn_per_scene(shot, course.recipe.classifier.level), 40); k > 0; --k) {
+    const Sketch sketch = probe_sketch(course, frame.size(), random);
+    if (draw_defect(sketch, course.unknown(), scene, random)) sketches.push_back(sketch);
+  }
+  const Evidence whole = judge_scene(course, classifier, shot, scene);
+  for (std::size_t k = 0; k < sketches.size(); ++k) {
+    probes.push_back({sketches[k], {evidence_within(whole, scene.defects[k]), shot.part, course.unknown()}});
+    probes.back().judged.evidence.cell_scores.release();
+  }
+}
+
+}  // namespace
+
+Trial judge_held_out(const Course& course, const Classifier& classifier) {
+  const bool few_good = std::ranges::count(course.shots, kGood, &Shot::label) < kEnoughGoodShots;
+  const auto takes_probes = [&](const Shot& shot) { return few_good ? shot.shows_good() : shot.label() == kGood; };
+  double room = 0;
+  for (const Shot& shot : course.shots)
+    room += takes_probes(shot) ? std::min(drawn_per_scene(shot, course.recipe.classifier.level), 40) : 0;
+  const double copies = std::min(kProbeCount / room, course.recipe.classifier.level == Level::cell ? 30.0 : 1.0);
+
+  std::vector<Trial> each(course.shots.size());
+  for_each_frame(
+      course.shots, course.recipe.capture, [](int) { return true; },
+      [&](int index, const cv::Mat& frame) {
+        const Shot& shot = course.shots[index];
+        const Scene scene = plain_scene(frame, shot);
+        Evidence evidence = judge_scene(course, classifier, shot, scene);
+        evidence.cell_scores.release();
+        each[index].shots.push_back({evidence, shot.part, shot.label()});
+        if (few_good && shot.label() != kGood && shot.located) {
+          std::erase_if(evidence.findings,
+                        [&](const Finding& finding) { return scene.doubtful(cell_of(finding)) != 0; });
+          each[index].unmarked.push_back({std::move(evidence), shot.part, kGood});
+        }
+        for (int copy = cvCeil(copies * index); takes_probes(shot) && copy < cvCeil(copies * (index + 1)); ++copy) {
+          add_probes(course, classifier, {index, -1 - copy}, frame, each[index].probes);
+        }
+      });
+
+  Trial trial;
+  for (Trial& one : each) {
+    std::ranges::move(one.shots, std::back_inserter(trial.shots));
+    std::ranges::move(one.unmarked, std::back_inserter(trial.unmarked));
+    std::ranges::move(one.probes, std::back_inserter(trial.probes));
+  }
+  return trial;
+}
+
+bool calibrates(const Probe& probe) {
+  return probe.sketch.size >= (probe.sketch.kind == DrawnKind::spot ? TUNE(CSPOT, 6) : TUNE(CLINE, 48));
+}
+
+std::vector<DetectionLimit> detection_limits(std::span<const Probe> probes, const Inspector& inspector) {
+  std::vector<DetectionLimit> limits;
+  for (const DrawnKind kind : {DrawnKind::spot, DrawnKind::line}) {
+    struct Tally {
+      int drawn = 0;
+      int stopped = 0;
+    };
+    std::map<double, Tally, std::greater<>> by_size;
+    for (const auto& [sketch, judged] : probes) {
+      if (sketch.kind != kind) continue;
+      ++by_size[sketch.size].drawn;
+      by_size[sketch.size].stopped += inspector.decide("", {&judged.evidence, 1}).route != Route::accept ? 1 : 0;
+    }
+    if (by_size.empty()) continue;
+    DetectionLimit& limit = limits.emplace_back(
+        DetectionLimit{.kind = kind == DrawnKind::spot ? "spot" : "line", .contrast = kProbeContrast});
+    for (const auto& [size, tally] : by_size) {
+      if (10 * tally.stopped < 9 * tally.drawn) break;
+      limit.size = size;
+    }
+  }
+  return limits;
+}
+
+}  // namespace kilnsight

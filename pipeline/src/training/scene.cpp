@@ -1,0 +1,173 @@
+#include "training/scene.hpp"
+
+#include <xxhash.h>
+
+#include <opencv2/imgproc.hpp>
+
+#include "kilnsight/features/cell_texture.hpp"
+#include "tune.hpp"
+
+namespace kilnsight {
+namespace {
+
+using features::kCellSize;
+
+cv::Size cell_grid(cv::Size frame) { return {cv::divUp(frame.width, kCellSize), cv::divUp(frame.height, kCellSize)}; }
+
+// The cells in which `marked`, whose corner is at `origin` in the frame, has more than a stray pixel.
+std::vector<cv::Point> marked_cells(const cv::Mat1b& marked, cv::Point origin) {
+  const cv::Point first(origin.x / kCellSize, origin.y / kCellSize);
+  const cv::Point offset = origin - first * kCellSize;
+  cv::Mat1b counts(cell_grid(marked.size() + cv::Size(offset)), 0);
+  std::uint8_t most = 0;
+  for (int y = 0; y < marked.rows; ++y) {
+    for (int x = 0; x < marked.cols; ++x) {
+      if (marked(y, x) != 0) most = std::max(most, ++counts((y + offset.y) / kCellSize, (x + offset.x) / kCellSize));
+    }
+  }
+  std::vector<cv::Point> cells;
+  cv::findNonZero(counts > most / 5, cells);
+  for (cv::Point& cell : cells) cell += first;
+  return cells;
+}
+
+Zone make_zone(int label, std::vector<cv::Point> cells, bool tight) {
+  const cv::Rect extent = cv::boundingRect(cells);
+  // A box may hold no more than a line from one side to the other.
+  const int keep =
+      tight ? cvCeil(TUNE(KEEP, 0.6) * static_cast<double>(cells.size())) : std::max(extent.width, extent.height);
+  return {label, std::move(cells), keep, tight};
+}
+
+void add_zone(Zone zone, Scene& scene) {
+  const int margin = TUNE(MARGIN, 2);
+  const cv::Rect grid({}, scene.doubtful.size());
+  for (const cv::Point cell : zone.cells) {
+    const cv::Rect near = cv::Rect(cell.x - margin, cell.y - margin, 2 * margin + 1, 2 * margin + 1) & grid;
+    for (int y = near.y; y < near.br().y; ++y) std::fill_n(&scene.doubtful(y, near.x), near.width, 255);
+  }
+  if (!zone.cells.empty()) scene.defects.push_back(std::move(zone));
+}
+
+void add_mask_zones(const Shot& shot, Scene& scene) {
+  cv::Mat marked;
+  cv::resize(read_labels(*shot.example, shot.size)(shot.area) != kGood, marked, scene.frame.size(), 0, 0,
+             cv::INTER_NEAREST);
+  cv::Mat pieces;
+  cv::Mat1i boxes;
+  cv::Mat centres;
+  const int count = cv::connectedComponentsWithStats(marked, pieces, boxes, centres);
+  // A speckled mask must not make thousands of zones.
+  if (constexpr int kMostPieces = 100; count > kMostPieces) {
+    return add_zone(make_zone(shot.label(), marked_cells(marked, {}), true), scene);
+  }
+  for (int piece = 1; piece < count; ++piece) {
+    const cv::Rect box(boxes(piece, 0), boxes(piece, 1), boxes(piece, 2), boxes(piece, 3));
+    const bool is_box = boxes(piece, cv::CC_STAT_AREA) == box.area();
+    add_zone(make_zone(shot.label(), marked_cells(pieces(box) == piece, box.tl()), !is_box), scene);
+  }
+}
+
+void add_mark_zones(const Shot& shot, Scene& scene) {
+  const double scale = static_cast<double>(scene.frame.cols) / shot.area.width;
+  std::vector<Zone> zones;
+  for (const Mark& mark : shot.example->marks) {
+    std::vector<cv::Point> polygon;
+    for (const cv::Point2f corner : mark.polygon) {
+      polygon.emplace_back(
+          (cv::Point2d(corner.x * shot.size.width, corner.y * shot.size.height) - cv::Point2d(shot.area.tl())) * scale);
+    }
+    const cv::Rect whole = cv::boundingRect(polygon);
+    const cv::Rect box = whole & cv::Rect({}, scene.frame.size());
+    if (box.empty() || mark.label == kGood) continue;
+    cv::Mat1b marked(box.size(), 0);
+    cv::fillPoly(marked, std::vector{polygon}, 255, cv::LINE_8, 0, -box.tl());
+    zones.push_back(
+        make_zone(mark.label, marked_cells(marked, box.tl()), cv::countNonZero(marked) < 0.95 * box.area()));
+  }
+  // A pinhole inside a scratch's box is not part of the scratch.
+  std::ranges::stable_sort(zones, {}, [](const Zone& zone) { return zone.cells.size(); });
+  for (Zone& zone : zones) {
+    std::vector<cv::Point> unclaimed;
+    std::ranges::copy_if(zone.cells, std::back_inserter(unclaimed),
+                         [&](cv::Point cell) { return scene.doubtful(cell) == 0; });
+    if (2 * unclaimed.size() > zone.cells.size()) zone.cells = std::move(unclaimed);
+    add_zone(std::move(zone), scene);
+  }
+}
+
+Scene labelled_scene(const cv::Mat& frame, features::Capture capture, const Shot& shot) {
+  Scene scene{frame, std::move(capture), {}, cv::Mat1b(cell_grid(frame.size()), 0)};
+  if (!shot.example->marks.empty()) {
+    add_mark_zones(shot, scene);
+  } else if (shot.located && shot.label() != kGood) {
+    add_mask_zones(shot, scene);
+  } else if (shot.label() != kGood) {
+    scene.doubtful = 255;
+    Zone& anywhere =
+        scene.defects.emplace_back(Zone{.label = shot.label(), .keep = static_cast<int>(TUNE(WEAKKEEP, 4))});
+    cv::findNonZero(scene.doubtful, anywhere.cells);
+  }
+  return scene;
+}
+
+}  // namespace
+
+Scene plain_scene(const cv::Mat& frame, const Shot& shot) { return labelled_scene(frame, shot.capture, shot); }
+
+Scene varied_scene(const cv::Mat& frame, const Shot& shot, cv::RNG& random) {
+  const double scale = std::exp(random.uniform(-1.0, 1.0) * TUNE(VSCALE, 0.25));
+  const double power = std::exp(random.uniform(-1.0, 1.0) * TUNE(VGAMMA, 0.3));
+  const double white = frame.depth() == CV_8U ? 255 : 65535;
+  const double middle = std::max(shot.capture.exposure.brightness * white, 1.0);
+  cv::Mat levels;
+  frame.convertTo(levels, CV_32F, 1 / middle, 1e-3);
+  cv::pow(levels, power, levels);
+  cv::resize(levels, levels, {}, scale, scale, cv::INTER_CUBIC);
+  cv::Mat varied;
+  levels.convertTo(varied, frame.type(), middle);
+
+  features::Capture capture = shot.capture;
+  for (cv::Point2f& corner : capture.outline.corners) corner *= scale;
+  return labelled_scene(varied, std::move(capture), shot);
+}
+
+bool draw_defect(const Sketch& sketch, int label, Scene& scene, cv::RNG& random) {
+  for (int tries = 0; tries < 4; ++tries) {
+    const Stencil stencil = cut_stencil(sketch, scene.frame.size(), scene.capture.outline, random);
+    if (stencil.box.empty()) continue;
+    std::vector<cv::Point> cells = marked_cells(stencil.cover > 0.3, stencil.box.tl());
+    if (cells.empty() || std::ranges::any_of(cells, [&](cv::Point cell) { return scene.doubtful(cell) != 0; }))
+      continue;
+    paint(sketch, stencil, scene.frame, random);
+    add_zone(make_zone(label, std::move(cells), true), scene);
+    return true;
+  }
+  return false;
+}
+
+cv::RNG SceneKey::random(int seed) const {
+  const std::array words{shot, variant, seed};
+  return {XXH3_64bits(words.data(), sizeof(words))};
+}
+
+int drawn_per_scene(const Shot& shot, Level level) {
+  return level == Level::image ? 1 : std::clamp(shot.area.area() / 20'000, 3, 200);
+}
+
+Scene make_scene(const cv::Mat& frame, const Shot& shot, SceneKey key, const Recipe& recipe, int unknown) {
+  cv::RNG random = key.random(recipe.training.seed);
+  if (key.variant == 0) return plain_scene(frame, shot);
+  if (!key.drawn()) return varied_scene(frame, shot, random);
+
+  Scene scene = plain_scene(frame.clone(), shot);
+  scene.defects.clear();
+  for (int k = drawn_per_scene(shot, recipe.classifier.level); k > 0; --k) {
+    const Sketch sketch = recipe.classifier.level == Level::image ? wide_sketch(frame.size(), random)
+                                                                  : random_sketch(frame.size(), random);
+    draw_defect(sketch, unknown, scene, random);
+  }
+  return scene;
+}
+
+}  // namespace kilnsight

@@ -1,0 +1,150 @@
+#include "kilnsight/pipeline/train.hpp"
+
+#include <fmt/core.h>
+#include <tbb/parallel_for.h>
+
+#include <set>
+
+#include "kilnsight/pipeline/error.hpp"
+#include "kilnsight/pipeline/grading.hpp"
+#include "model/model_data.hpp"
+#include "training/gallery.hpp"
+#include "training/held_out.hpp"
+#include "training/suspects.hpp"
+#include "training/voter_training.hpp"
+#include "tune.hpp"
+
+namespace kilnsight {
+namespace {
+
+constexpr int kLeastGoodImages = 10;
+
+void require_enough_good(std::span<const Shot> shots, Level level) {
+  int images = 0;
+  std::set<int> parts;
+  for (const Shot& shot : shots) {
+    if (level == Level::cell ? !shot.shows_good() : shot.label() != kGood) continue;
+    ++images;
+    parts.insert(shot.part);
+  }
+  if (images < kLeastGoodImages) {
+    throw InputError(
+        fmt::format("training needs at least {} good images, and the data set has {}: add {} more to its folder "
+                    "'good'; 30 or more are better",
+                    kLeastGoodImages, images, kLeastGoodImages - images));
+  }
+  if (parts.size() < 2) {
+    throw InputError(
+        "all the good images show one and the same part, which leaves none to calibrate on: add photographs of other "
+        "good parts");
+  }
+}
+
+// Every voter must see good surface and something defective, whichever fold it goes without.
+void require_both_sides(const Course& course, std::span<const Bag> bags) {
+  std::set<int> good;
+  std::set<int> defective;
+  for (const Bag& bag : bags) {
+    if (bag.ordinary || bag.label != kGood) (bag.ordinary ? good : defective).insert(bag.fold);
+  }
+  if (good.size() < 2 || (defective.size() < 2 && course.folds > 1)) {
+    throw InputError("the masks or boxes leave too little good surface to learn from: add good images");
+  }
+}
+
+// Harvests cells with ever better scouts, then trains a voter without each fold.
+Classifier learn(const Course& course, std::vector<Bag>& bags, const Progress& report) {
+  Classifier classifier{.preparation = fit_preparation(course, bags), .good_surface = describe_good_surface(bags)};
+  const double scouting_fuzzifier = course.recipe.classifier.fuzzifier.value_or(*ClassifierOptions().fuzzifier);
+  const int rounds = course.recipe.classifier.level == Level::cell ? TUNE(SCOUTS, 2) : 0;
+  for (int round = 0; round < rounds; ++round) {
+    const Voter scout = train_voter(
+        course, {bags, classifier.preparation, kNoFold, static_cast<int>(TUNE(SCOUTSTEPS, 400)), scouting_fuzzifier});
+    std::ranges::move(guided_harvest(course, {classifier.preparation, scout}, round), std::back_inserter(bags));
+    report(0.3 + 0.3 * (round + 1) / rounds);
+  }
+
+  Syllabus syllabus{bags, classifier.preparation, kNoFold, static_cast<int>(TUNE(STEPS, 1600))};
+  syllabus.fuzzifier = settle_fuzzifier(course, syllabus);
+  classifier.voters.resize(course.folds);
+  tbb::parallel_for(0, course.folds, [&](int fold) {
+    Syllabus without_fold = syllabus;
+    without_fold.held_out = fold;
+    classifier.voters[fold] = train_voter(course, without_fold);
+  });
+  return classifier;
+}
+
+// Gives each held-out shot the typicality and the fault that inspection would.
+void screen_held_out(const Course& course, const fuzzy::Matrix& signatures, std::span<HeldOut> judged,
+                     ModelData& model) {
+  std::vector<int> folds;
+  for (const Shot& shot : course.shots) folds.push_back(shot.fold);
+  std::vector<double> typicalities;
+  model.familiarity = Familiarity::fit(signatures, folds, typicalities);
+  for (std::size_t k = 0; k < judged.size(); ++k) {
+    Evidence& evidence = judged[k].evidence;
+    evidence.typicality = typicalities[k];
+    std::optional<Fault> fault = model.limits.check(evidence.capture);
+    if (!fault) fault = check_typicality(evidence.typicality);
+    if (!fault) continue;
+    evidence.fault = fault->reason;
+    evidence.detail = fault->detail;
+  }
+}
+
+void require_judged(std::span<const HeldOut> held_out) {
+  if (std::ranges::any_of(held_out, [](const HeldOut& each) { return each.label == kGood && each.evidence.judged(); }))
+    return;
+  const Evidence& first = std::ranges::find(held_out, kGood, &HeldOut::label)->evidence;
+  throw InputError(fmt::format("no good image can be judged; in {}, {}", first.file, first.detail));
+}
+
+}  // namespace
+
+Training train(const Dataset& dataset, const Recipe& recipe, const Notify& warn, const Progress& progress) {
+  const Progress report = progress ? progress : [](double) {};
+  ModelData model{.recipe = recipe, .classes = dataset.classes};
+  if (std::ranges::count(model.classes, "unknown") > 0) {
+    throw InputError(
+        "the class name 'unknown' is kept for defects like no trained class: rename that class, to 'other' for "
+        "example");
+  }
+  model.classes.emplace_back("unknown");
+  // Throws now, not after training, if a rule names a class that the data set lacks.
+  const Grader rules_fit(recipe.grading, model.classes);
+
+  Survey found = survey(dataset, recipe, warn);
+  require_enough_good(found.shots, recipe.classifier.level);
+  model.limits = found.limits;
+  const FeatureSet features(recipe, found.limits.saw_colour);
+  const int folds = deal_folds(found.shots, TUNE(FOLDS, 4), recipe.training.seed);
+  const Course course{recipe, found.shots, features, static_cast<int>(model.classes.size()), folds};
+  report(0.1);
+
+  fuzzy::Matrix signatures;
+  std::vector<Bag> bags = first_harvest(course, signatures);
+  require_both_sides(course, bags);
+  report(0.3);
+  model.classifier = learn(course, bags, report);
+  model.prototypes = picture_prototypes(course, model.classifier, bags);
+  model.specimens = collect_specimens(course, model.classifier, bags);
+  report(0.85);
+
+  Trial trial = judge_held_out(course, model.classifier);
+  screen_held_out(course, signatures, trial.shots, model);
+  model.held_out = trial.shots;
+  std::ranges::move(trial.unmarked, std::back_inserter(model.held_out));
+  for (const Probe& probe : trial.probes) {
+    if (calibrates(probe)) model.held_out.push_back(probe.judged);
+  }
+  require_judged(model.held_out);
+  for (const Shot& shot : found.shots) model.digests.push_back(shot.digest);
+  std::ranges::sort(model.digests);
+
+  const Inspector inspector{Model(std::move(model))};
+  report(1);
+  return {inspector.model(), find_suspects(trial.shots, inspector), detection_limits(trial.probes, inspector)};
+}
+
+}  // namespace kilnsight

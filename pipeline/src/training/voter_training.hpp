@@ -1,0 +1,28 @@
+#pragma once
+
+#include "training/harvest.hpp"
+
+namespace kilnsight {
+
+inline constexpr int kNoFold = -1;
+
+/// The bags to learn from, and how long.
+struct Syllabus {
+  std::span<const Bag> bags;
+  const Preparation& preparation;
+  /// The fold to leave out, or kNoFold.
+  int held_out = kNoFold;
+  int steps = 0;
+  double fuzzifier = 2;
+};
+
+Voter train_voter(const Course& course, const Syllabus& syllabus);
+
+/// The recipe's fuzzifier or, for `auto`, the one that best ranks the bags of a held-out fold.
+double settle_fuzzifier(const Course& course, Syllabus syllabus);
+
+/// Normalisation statistics from the cells in these bags.
+Preparation fit_preparation(const Course& course, std::span<const Bag> bags);
+fuzzy::Normaliser describe_good_surface(std::span<const Bag> bags);
+
+}  // namespace kilnsight
