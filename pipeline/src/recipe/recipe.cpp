@@ -108,11 +108,14 @@ void check_recipe(const Recipe& recipe, const Settings& settings) {
                     fmt::format("ambiguous_below ({}) must not be above automatic_above ({})", routing.ambiguous_below,
                                 routing.automatic_above));
   }
-  try {
-    const PartPattern pattern(recipe.parts.pattern);
-  } catch (const InputError& error) {
-    settings.refuse("parts.pattern", error.what());
-  }
+  const auto check = [&](const std::string& key, std::optional<std::size_t> item, const auto& test) {
+    try {
+      test();
+    } catch (const InputError& error) {
+      settings.refuse(key, error.what(), item);
+    }
+  };
+  check("parts.pattern", {}, [&] { const PartPattern pattern(recipe.parts.pattern); });
 }
 
 void apply_changes(const RecipeChanges& changes, Settings& settings) {

@@ -112,7 +112,7 @@ void Settings::assign(const std::string& assignment) {
   YamlValue value = known->verbatim ? YamlValue::scalar(decode_text(text, source)) : parse_yaml(text, source);
   set_origin(value, place, key);
   known->read(value);
-  places_[key] = place;
+  given_[key] = std::move(value);
 }
 
 Names Settings::keys() const {
@@ -127,8 +127,10 @@ std::string Settings::to_yaml() const {
   return emit_yaml(root);
 }
 
-void Settings::refuse(const std::string& key, const std::string& why) const {
-  YamlValue{.place = given(key) ? places_.at(key) : "defaults", .path = key}.refuse(why);
+void Settings::refuse(const std::string& key, const std::string& why, std::optional<std::size_t> item) const {
+  if (!given(key)) YamlValue{.place = "settings in force", .path = key}.refuse(why);
+  const YamlValue& value = given_.at(key);
+  (item && *item < value.items.size() ? value.items[*item] : value).refuse(why);
 }
 
 void Settings::read_value(const YamlValue& value, Names& seen) {
@@ -137,7 +139,7 @@ void Settings::read_value(const YamlValue& value, Names& seen) {
     if (std::ranges::count(seen, value.path) > 0) value.refuse("given twice");
     seen.push_back(value.path);
     known->read(value);
-    places_[value.path] = value.place;
+    given_[value.path] = value;
     return;
   }
   const std::string section = value.path + ".";

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "kilnsight/fuzzy/sets.hpp"
+
 namespace kilnsight {
 namespace {
 
@@ -25,6 +27,11 @@ fuzzy::Term read_term(const YamlValue& value) {
       .kind = YamlValue::Kind::scalar, .text = points.name, .place = points.place, .path = value.path};
   fuzzy::Term term{.name = value.name, .shape = static_cast<fuzzy::Shape>(shape.as_choice(names_of(fuzzy::Shape{})))};
   for (const YamlValue& point : points.as_list()) term.points.push_back(read_term_point(point));
+  try {
+    fuzzy::check_term(term);
+  } catch (const std::invalid_argument& error) {
+    value.refuse(error.what());
+  }
   return term;
 }
 

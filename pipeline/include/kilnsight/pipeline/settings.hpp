@@ -64,9 +64,9 @@ class Settings {
   std::string to_yaml() const;
 
   /// Whether a file or an assignment gave this key.
-  bool given(const std::string& key) const { return places_.contains(key); }
-  /// Throws InputError with the place where this key was given: for checks across keys.
-  [[noreturn]] void refuse(const std::string& key, const std::string& why) const;
+  bool given(const std::string& key) const { return given_.contains(key); }
+  /// Throws InputError with the place where this key, or one item of its list, was given: for checks across keys.
+  [[noreturn]] void refuse(const std::string& key, const std::string& why, std::optional<std::size_t> item = {}) const;
 
  private:
   void read_value(const YamlValue& value, Names& seen);
@@ -74,7 +74,7 @@ class Settings {
   [[noreturn]] void refuse_key(const YamlValue& value) const;
 
   std::vector<Setting> table_;
-  std::map<std::string, std::string> places_;
+  std::map<std::string, YamlValue> given_;
 };
 
 }  // namespace kilnsight

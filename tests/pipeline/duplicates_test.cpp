@@ -1,0 +1,93 @@
+#include "training/duplicates.hpp"
+
+#include <opencv2/imgproc.hpp>
+#include <set>
+
+#include "input_support.hpp"
+#include "kilnsight/pipeline/image_file.hpp"
+
+namespace kilnsight::input_test {
+
+class RepeatedShots : public ::testing::Test {
+ protected:
+  cv::Mat texture(double blur, double contrast) {
+    cv::Mat noise(180, 200, CV_32F);
+    random.fill(noise, cv::RNG::NORMAL, 0, 1);
+    cv::GaussianBlur(noise, noise, {}, blur);
+    return noise * (contrast * std::sqrt(noise.total()) / cv::norm(noise));
+  }
+
+  /// With its own exposure, crop and sensor noise.
+  Fingerprint shot(const cv::Mat& surface) {
+    const cv::Rect crop(random.uniform(0, 12), random.uniform(0, 12), random.uniform(176, 188),
+                        random.uniform(156, 168));
+    cv::Mat frame;
+    cv::Mat(surface * random.uniform(0.6, 1.5) + texture(0.3, 1.5))(crop).convertTo(frame, CV_8U);
+    return fingerprint(frame);
+  }
+
+  cv::RNG random{3};
+};
+
+TEST_F(RepeatedShots, JoinWhateverTheExposureAndCrop) {
+  std::vector<cv::Mat> parts(8);
+  for (cv::Mat& part : parts) part = 120 + texture(1, 5) + texture(8, 8);
+  std::vector<Fingerprint> prints;
+  std::vector<int> expected;
+  for (int i = 0; i < 32; ++i) {
+    prints.push_back(shot(parts[i % 8]));
+    expected.push_back(i % 8);
+  }
+  EXPECT_EQ(group_shots(prints), expected);
+}
+
+TEST_F(RepeatedShots, TilesOfOnePrintStayApart) {
+  // The second print is as fine as the grain, so that all its tiles correlate.
+  for (const cv::Mat& print : {texture(4, 25), texture(1, 5)}) {
+    std::vector<Fingerprint> prints(20);
+    for (Fingerprint& tile : prints) tile = shot(120 + print + texture(1, 5));
+    prints.push_back(prints[4]);
+    const std::vector<int> groups = group_shots(prints);
+    EXPECT_EQ(std::set(groups.begin(), groups.end()).size(), 20);
+    EXPECT_EQ(groups[20], groups[4]);
+  }
+}
+
+TEST_F(RepeatedShots, CopiesJoinHoweverMany) {
+  const std::vector<Fingerprint> copies(30, shot(120 + texture(1, 5)));
+  EXPECT_THAT(group_shots(copies), ::testing::Each(0));
+}
+
+TEST_F(RepeatedShots, FlatTinyAndMissingFramesJoinNothing) {
+  const Fingerprint flat = fingerprint(cv::Mat(100, 100, CV_16UC3, cv::Scalar::all(9000)));
+  const Fingerprint tiny = fingerprint(random_pixels(CV_8U, {1, 1}));
+  EXPECT_THAT(group_shots(std::vector{flat, flat, tiny, tiny, {}, {}}), ElementsAre(0, 1, 2, 3, 4, 5));
+  EXPECT_THAT(group_shots({}), IsEmpty());
+}
+
+TEST_F(RepeatedShots, RealMagneticTiles) {
+  const fs::path folder = KILNSIGHT_SOURCE_DIR "/../shared/data/magnetic-tile/good";
+  if (!fs::exists(folder)) GTEST_SKIP() << folder << " is missing";
+  std::vector<Fingerprint> prints;
+  std::vector<std::string> truth;
+  for (const Part& part : find_parts({folder}, {.pattern = "([^/]+)__"}, {})) {
+    for (const ImageFile& image : part.images) {
+      prints.push_back(fingerprint(read_frames(image.path, {}).front()));
+      truth.push_back(part.id);
+    }
+  }
+  const std::vector<int> groups = group_shots(prints);
+  double pairs = 0;
+  double found = 0;
+  double wrong = 0;
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    for (std::size_t j = 0; j < i; ++j) {
+      if (truth[i] == truth[j]) ++pairs;
+      if (groups[i] == groups[j]) ++(truth[i] == truth[j] ? found : wrong);
+    }
+  }
+  EXPECT_GT(found / pairs, 0.9);
+  EXPECT_LT(wrong / pairs, 0.03);
+}
+
+}  // namespace kilnsight::input_test
