@@ -1,9 +1,11 @@
-#include <fmt/core.h>
 #include <tbb/global_control.h>
 
+#include <csignal>
 #include <optional>
+#include <sstream>
 
 #include "commands.hpp"
+#include "console.hpp"
 #include "kilnsight/pipeline/error.hpp"
 
 namespace {
@@ -20,11 +22,19 @@ int run(int argc, char** argv) {
          "-j,--threads", [&](int count) { threads.emplace(tbb::global_control::max_allowed_parallelism, count); },
          "Threads to use (default: all cores)")
       ->check(CLI::PositiveNumber);
+  kilnsight::cli::add_check(app);
+  kilnsight::cli::add_train(app);
+  kilnsight::cli::add_inspect(app);
+  kilnsight::cli::add_evaluate(app);
+  kilnsight::cli::add_explain(app);
+  kilnsight::cli::add_features(app);
 
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : kBadInput;
+    std::ostringstream help;
+    if (app.exit(error, help) != 0) return kBadInput;
+    kilnsight::cli::print(help.str());
   }
   return 0;
 }
@@ -32,13 +42,15 @@ int run(int argc, char** argv) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  // A closed pipe is then a failed write like any other.
+  std::signal(SIGPIPE, SIG_IGN);
   try {
     return run(argc, argv);
   } catch (const kilnsight::InputError& error) {
-    fmt::print(stderr, "kilnsight: {}\n", error.what());
+    kilnsight::cli::note(std::string("kilnsight: ") + error.what());
     return kBadInput;
   } catch (const std::exception& error) {
-    fmt::print(stderr, "kilnsight: {}\n", error.what());
+    kilnsight::cli::note(std::string("kilnsight: ") + error.what());
     return kFailure;
   }
 }

@@ -1,0 +1,39 @@
+#include "options.hpp"
+
+#include "console.hpp"
+#include "kilnsight/pipeline/error.hpp"
+#include "kilnsight/pipeline/names.hpp"
+
+namespace kilnsight::cli {
+
+void add_recipe_options(CLI::App& command, RecipeChanges& changes) {
+  command
+      .add_option_function<std::string>(
+          "-c,--config", [&](const std::string& file) { changes.file = file; }, "A recipe in YAML")
+      ->type_name("FILE");
+  command.add_option("--set", changes.assignments, "Change one setting of the recipe; may be repeated")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+}
+
+void add_report_options(CLI::App& command, ReportOptions& report) {
+  CLI::Option* folder = command.add_option("--report", report.folder, "Write DIR/index.html")->type_name("DIR");
+  command.add_option("--report-parts", report.most_parts, "Picture at most this many parts, the worst (default: 100)")
+      ->type_name("N")
+      ->check(CLI::Range(0, 10000).description(""))
+      ->needs(folder);
+}
+
+std::vector<Part> require_parts(const Paths& paths, const PartOptions& options) {
+  std::vector<Part> parts = find_parts(paths, options, warn);
+  if (!parts.empty()) return parts;
+  throw InputError(paths.size() == 1 ? printable(paths.front().string()) + " holds no images" : "there are no images");
+}
+
+std::vector<ImageFile> require_images(const Paths& paths) {
+  std::vector<ImageFile> images;
+  for (const Part& part : require_parts(paths, {})) images.insert(images.end(), part.images.begin(), part.images.end());
+  return images;
+}
+
+}  // namespace kilnsight::cli
