@@ -69,6 +69,8 @@ grading:
   EXPECT_THAT(recipe.grading.rules, ElementsAre("IF length is long THEN reject"));
   EXPECT_THAT(why_not("grading:\n  terms:\n    length:\n      long: {triangle: [3, 2, 1]}"),
               HasSubstr("r.yaml:4: grading.terms.length.long"));
+  EXPECT_THAT(why_not("grading:\n  rules:\n    - IF class is crack THEN reject\n    - IF length is long THEN reject"),
+              HasSubstr("r.yaml:4: grading.rules"));
 }
 
 TEST_F(Recipes, MistakesGiveFileLineKeyAndTheNearestName) {

@@ -6,6 +6,7 @@
 #include "kilnsight/features/cell_texture.hpp"
 #include "kilnsight/features/image_texture.hpp"
 #include "kilnsight/pipeline/error.hpp"
+#include "kilnsight/pipeline/grading.hpp"
 #include "kilnsight/pipeline/settings.hpp"
 #include "recipe/term_setting.hpp"
 
@@ -116,6 +117,11 @@ void check_recipe(const Recipe& recipe, const Settings& settings) {
     }
   };
   check("parts.pattern", {}, [&] { const PartPattern pattern(recipe.parts.pattern); });
+  const GradingOptions& grading = recipe.grading;
+  check("grading.terms", {}, [&] { check_grading_terms(grading); });
+  for (std::size_t i = 0; i < grading.rules.size(); ++i) {
+    check("grading.rules", i, [&] { check_grading_rule(grading.rules[i], grading); });
+  }
 }
 
 void apply_changes(const RecipeChanges& changes, Settings& settings) {
