@@ -4,6 +4,10 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(kilnsight ${sources})
 set_target_properties(kilnsight PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_definitions(kilnsight PRIVATE KILNSIGHT_VERSION="${PROJECT_VERSION}")
+# What `init` writes.
+target_link_libraries(kilnsight PRIVATE kilnsight::generator)
+kilnsight_embed(kilnsight NAMESPACE kilnsight::configs HEADER default_recipe.hpp
+  FILES ${PROJECT_SOURCE_DIR}/configs/default.yaml)
 # Argument parsing is slow to optimise and runs once.
 target_compile_options(kilnsight PRIVATE -O0)
 target_link_libraries(kilnsight PRIVATE kilnsight::pipeline CLI11::CLI11 TBB::tbb fmt::fmt)

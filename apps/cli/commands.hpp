@@ -5,6 +5,7 @@
 // Each function adds one subcommand, whose callback runs it and reports failure by throwing.
 namespace kilnsight::cli {
 
+void add_init(CLI::App& app);
 void add_check(CLI::App& app);
 void add_train(CLI::App& app);
 void add_inspect(CLI::App& app);

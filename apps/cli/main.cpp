@@ -22,6 +22,7 @@ int run(int argc, char** argv) {
          "-j,--threads", [&](int count) { threads.emplace(tbb::global_control::max_allowed_parallelism, count); },
          "Threads to use (default: all cores)")
       ->check(CLI::PositiveNumber);
+  kilnsight::cli::add_init(app);
   kilnsight::cli::add_check(app);
   kilnsight::cli::add_train(app);
   kilnsight::cli::add_inspect(app);
