@@ -105,6 +105,7 @@ TEST_F(Recipes, MistakesGiveFileLineKeyAndTheNearestName) {
       {"parts:\n\tviews: 2", "r.yaml:2: indent with spaces"},
       {"parts:\n  views:2", "a space after the colon"},
       {"parts: {views: 2}\n---\nparts: {views: 3}", "second YAML document"},
+      {"parts:\n  views:\u00a02\n  combine: mean", "no-break spaces"},
       {",", "stray comma"},
   };
   for (const auto& [yaml, message] : mistakes) EXPECT_THAT(why_not(yaml), HasSubstr(message)) << yaml;

@@ -89,7 +89,9 @@ def test_input_past_a_limit_is_refused_under_a_memory_cap(kilnsight, records_of,
         sparse.write(jpeg)
         sparse.truncate(2 << 30)
     records = records_of(tmp_path, "-j", "1", preexec_fn=cap_memory)
-    assert [("limit" in record["detail"], record["reason"]) for record in records.values()] == [(True, "unreadable")] * 2
+    for part in ("wide", "long"):
+        assert records[part]["reason"] == "unreadable"
+        assert "limit" in records[part]["detail"]
 
     (tmp_path / "deep.yaml").write_text("[" * 250_000)
     done = kilnsight("features", good_tile, "-c", tmp_path / "deep.yaml", status=2, preexec_fn=cap_memory)

@@ -186,9 +186,12 @@ YamlValue parse_yaml(const std::string& text, const std::string& source) {
       if (documents == kMostDocuments) YamlValue{.place = source}.refuse("not valid YAML; look for a stray comma");
     }
   } catch (const YAML::Exception& error) {
-    YamlValue{.place = fmt::format("{}:{}", source, error.mark.line + 1)}.refuse(fmt::format(
-        "not valid YAML ({}); check the indentation, and put text that holds \\, [, {{, * or : in 'single quotes'",
-        error.msg));
+    const char* advice =
+        clean.find("\u00a0") != std::string::npos
+            ? "replace the no-break spaces, as web pages and word processors leave them, with plain ones"
+            : "check the indentation, and put text that holds \\, [, {, * or : in 'single quotes'";
+    YamlValue{.place = fmt::format("{}:{}", source, error.mark.line + 1)}.refuse(
+        fmt::format("not valid YAML ({}); {}", error.msg, advice));
   }
   return builder.take();
 }
