@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <fstream>
 #include <random>
 #include <stdexcept>
 #include <vector>
@@ -31,6 +32,18 @@ inline Blobs blobs(const Matrix& centres, int each, double sigma, unsigned seed 
 
 inline Matrix noise(int rows, int columns, unsigned seed = 1) {
   return blobs(Matrix::Zero(1, columns), rows, 1, seed).samples;
+}
+
+/// A block of reference/expected.txt.
+inline Matrix reference(const std::string& wanted) {
+  std::ifstream file(KILNSIGHT_SOURCE_DIR "/tests/fuzzy/reference/expected.txt");
+  std::string name;
+  for (int rows = 0, columns = 0; file >> name >> rows >> columns;) {
+    Matrix block(rows, columns);
+    for (Eigen::Index index = 0; index < block.size(); ++index) file >> block.data()[index];
+    if (name == wanted) return block;
+  }
+  throw std::runtime_error("no reference named " + wanted);
 }
 
 inline testing::AssertionResult close(const Matrix& actual, const Matrix& expected, double tolerance) {
