@@ -1,5 +1,6 @@
 #include "kilnsight/fuzzy/validity.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <stdexcept>
@@ -27,15 +28,16 @@ ClusterChoice choose_clusters(const Matrix& samples, const ClusterOptions& optio
                        .seed = options.seed};
   most = std::min(most, static_cast<int>(std::sqrt(samples.rows())));
   ClusterChoice choice;
-  double lowest = std::numeric_limits<double>::infinity();
+  std::vector<Validity> separate;
   for (trial.clusters = 2; trial.clusters <= most; ++trial.clusters) {
     const Clustering clustering = cluster(samples, trial);
-    const Validity& found = choice.curve.emplace_back(validity(clustering));
-    if (clustering.merged.empty() && found.xie_beni < lowest) {
-      lowest = found.xie_beni;
-      choice.clusters = trial.clusters;
-    }
+    choice.curve.push_back(validity(clustering));
+    if (clustering.merged.empty()) separate.push_back(choice.curve.back());
   }
+  if (separate.empty()) return choice;
+  // Each index errs by joining two neighbours when a third cluster lies far off, and seldom by splitting one.
+  choice.clusters = std::max(std::ranges::min(separate, {}, &Validity::xie_beni).clusters,
+                             std::ranges::max(separate, {}, &Validity::partition_coefficient).clusters);
   return choice;
 }
 

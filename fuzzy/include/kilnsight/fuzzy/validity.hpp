@@ -24,8 +24,8 @@ struct ClusterChoice {
   std::vector<Validity> curve;
 };
 
-/// The count from 2 to `most` with the lowest Xie-Beni index, by FCM at m = 1.5, started as `options` says.
-/// Counts above √n are not tried, since the index falls to zero as they near n; 1 if no count gives separate centres.
+/// The larger of the two indices' best counts from 2 to `most`, by FCM at m = 1.5, started as `options` says.
+/// Counts above √n are not tried, since both indices flatter counts near n; 1 if no count gives separate centres.
 ClusterChoice choose_clusters(const Matrix& samples, const ClusterOptions& options, int most = 10);
 
 inline constexpr double kTableFuzzifiers[] = {2, 1.5, 1.75, 2.25, 2.5};
