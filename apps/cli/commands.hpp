@@ -12,5 +12,6 @@ void add_inspect(CLI::App& app);
 void add_evaluate(CLI::App& app);
 void add_explain(CLI::App& app);
 void add_features(CLI::App& app);
+void add_table(CLI::App& app);
 
 }  // namespace kilnsight::cli

@@ -29,6 +29,7 @@ int run(int argc, char** argv) {
   kilnsight::cli::add_evaluate(app);
   kilnsight::cli::add_explain(app);
   kilnsight::cli::add_features(app);
+  kilnsight::cli::add_table(app);
 
   try {
     app.parse(argc, argv);

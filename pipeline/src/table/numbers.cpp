@@ -1,0 +1,48 @@
+#include "table/numbers.hpp"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <string>
+
+namespace kilnsight::table {
+namespace {
+
+std::optional<double> plain_number(std::string_view text) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
+
+}  // namespace
+
+std::optional<double> read_number(std::string_view text, char decimal_mark) {
+  if (decimal_mark == '.') {
+    if (const std::optional<double> value = plain_number(text)) return value;
+  }
+  // Sign, whole part (plain, or in thousands), fraction and exponent, per cent.
+  static const RE2 kSpelled(
+      R"(([-+\x{2212}]?)(\d*|[1-9]\d{0,2}(?:[,'\x{2019}\p{Zs}]\d{3})+)((?:\.\d*)?(?:[eE][-+]?\d+)?)\p{Zs}?(%?))");
+  static const RE2 kNoDigit(R"(\D)");
+  std::string pointed(text);
+  if (decimal_mark == ',') {
+    std::ranges::transform(text, pointed.begin(), [](char c) { return c == ',' ? '.' : c == '.' ? ',' : c; });
+    if (const std::optional<double> value = plain_number(pointed)) return value;
+  }
+  std::string sign;
+  std::string whole;
+  std::string fraction;
+  std::string percent;
+  if (!RE2::FullMatch(pointed, kSpelled, &sign, &whole, &fraction, &percent)) {
+    return std::nullopt;
+  }
+  RE2::GlobalReplace(&whole, kNoDigit, "");
+  const std::optional<double> size = plain_number(whole + fraction);
+  if (!size) return std::nullopt;
+  return (sign.empty() || sign == "+" ? *size : -*size) / (percent.empty() ? 1 : 100);
+}
+
+}  // namespace kilnsight::table
