@@ -21,7 +21,7 @@ capture:
 stages:
   # Texture of each 8 px cell: spots and blotches, edges, creases, long lines, contrast against
   # the row and column, and colour (left out for grey images).
-  cell: [bandpass, gradient, ridge, lines, streak, chroma]
+  cell: [bandpass, gradient, ridge, lines, grain, streak, chroma]
   # Texture of the whole image, for `classifier.level: image` and `kilnsight features`.
   image: [glcm, lbp, gabor, colour]
 
@@ -39,8 +39,8 @@ classifier:
   start: kmeans
   restarts: 1
   # Prototypes for the good class, and for each defect class. auto chooses from the data.
-  good_prototypes: 16
-  defect_prototypes: 4
+  good_prototypes: 8
+  defect_prototypes: 3
   # The fuzzifier m, above 1: the higher, the softer the memberships. auto chooses from the data.
   fuzzifier: 1.2
   # The k of `kind: neighbours`.

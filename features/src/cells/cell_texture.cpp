@@ -22,8 +22,6 @@ const Context kContexts[] = {
     {{0, 0}, false, "", ""},
     {{1, 1}, false, ".near", ", nearby"},
     {{4, 4}, true, ".around", ", all around"},
-    {{0, 6, 3}, true, ".column", ", along the column"},
-    {{6, 0, 3}, true, ".row", ", along the row"},
 };
 
 const CellFeature kPlaceFeatures[] = {

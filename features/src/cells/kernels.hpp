@@ -52,6 +52,25 @@ void compress(const float* values, int count, float knee, std::int16_t* out, std
 /// The lower median of each of `count` measures, over these cells. Reads and writes whole vectors of 2 * kLanes.
 void medians(std::span<const std::int16_t* const> cells, int count, std::int16_t* out);
 
+/// One term of a sparse filter.
+struct Tap {
+  std::ptrdiff_t offset = 0;
+  float weight = 0;
+};
+
+/// Raises each of `strongest` to the filter's response there, if that is greater.
+void raise_to_response(const float* row, std::span<const Tap> taps, int count, float* strongest);
+
+/// For a row of `count` cells of 8 x 8 values: the mean of each column, and of each row within each cell, whose rows
+/// are `row_stride` apart. Writes no more than that.
+void profile_cells(const float* raw, std::ptrdiff_t stride, int count, float* columns, float* rows, std::ptrdiff_t row_stride);
+
+/// Means over a cell of products of column profiles: the cell's own, the two above it, and the two below it.
+enum GrainProduct : std::uint8_t { kHereHere, kAboveAbove, kBelowBelow, kAboveBelow, kChange, kGrainProducts };
+
+/// Every GrainProduct of `count` cells, from five rows of profiles; rows of `out` serve as scratch.
+void multiply_profiles(std::span<const float* const, 5> rows, int count, float* out, std::ptrdiff_t stride);
+
 /// A box of cells, of which every `step`th is read.
 struct Window {
   int half_width = 0;

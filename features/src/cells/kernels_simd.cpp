@@ -221,6 +221,60 @@ void median_measures(std::span<const std::int16_t* const> cells, int count, std:
   }
 }
 
+void keep_strongest_response(const float* row, std::span<const Tap> taps, int count, float* strongest) {
+  for (int x = 0; x < count; x += 2 * kStep) {
+    Vec left = all(0), right = all(0);
+    for (const Tap& tap : taps) {
+      left = hn::MulAdd(load(row + x + tap.offset), all(tap.weight), left);
+      right = hn::MulAdd(load(row + x + kStep + tap.offset), all(tap.weight), right);
+    }
+    store(hn::Max(load(strongest + x), left), strongest + x);
+    store(hn::Max(load(strongest + x + kStep), right), strongest + x + kStep);
+  }
+}
+
+HWY_INLINE void sum_across_cells(float* row, int count) {
+  pool_across(row, 8, count, [](Vec a, Vec b) HWY_ATTR { return a + b; });
+}
+
+void profile_cell_row(const float* raw, std::ptrdiff_t stride, int count, float* columns, float* rows, std::ptrdiff_t row_stride) {
+  for (int x = 0; x < 8 * count; x += kStep) {
+    Vec sum = all(0);
+    for (int y = 0; y < 8; ++y) sum = sum + load(raw + y * stride + x);
+    store(sum * all(0.125F), columns + x);
+  }
+  constexpr int kChunk = 64;
+  std::array<float, 4 * kChunk + 2 * kSlack> pairs{};
+  for (int y = 0; y < 8; ++y) {
+    for (int first = 0; first < count; first += kChunk) {
+      const int cells = std::min(kChunk, count - first);
+      for (int x = 0; x < 4 * cells; x += kStep) {
+        Vec even, odd;
+        load_pairs(raw + y * stride + 8 * first + 2 * x, even, odd);
+        store((even + odd) * all(0.125F), pairs.data() + x);
+      }
+      pool_across(pairs.data(), 4, cells, [](Vec a, Vec b) HWY_ATTR { return a + b; });
+      std::copy_n(pairs.begin(), cells, rows + y * row_stride + first);
+    }
+  }
+}
+
+void multiply_profile_rows(std::span<const float* const, 5> rows, int count, float* out, std::ptrdiff_t stride) {
+  const Vec share = all(0.125F);
+  for (int x = 0; x < 8 * count; x += kStep) {
+    const Vec here = load(rows[2] + x);
+    const Vec above = load(rows[0] + x) + load(rows[1] + x);
+    const Vec below = load(rows[3] + x) + load(rows[4] + x);
+    const Vec change = here - load(rows[3] + x);
+    store(here * here * share, out + kHereHere * stride + x);
+    store(above * above * share, out + kAboveAbove * stride + x);
+    store(below * below * share, out + kBelowBelow * stride + x);
+    store(above * below * share, out + kAboveBelow * stride + x);
+    store(change * change * share, out + kChange * stride + x);
+  }
+  for (int product = 0; product < kGrainProducts; ++product) sum_across_cells(out + product * stride, count);
+}
+
 void mean_windows(const MeasureGrid& grid, Window window, int row, int first, int last, int count,
                   const float* baseline, float* out, std::ptrdiff_t out_stride) {
   const int reach = window.half_width * window.step;
@@ -267,7 +321,22 @@ HWY_EXPORT(halve_rows);
 HWY_EXPORT(pool_cell_row);
 HWY_EXPORT(compress_row);
 HWY_EXPORT(median_measures);
+HWY_EXPORT(keep_strongest_response);
+HWY_EXPORT(profile_cell_row);
+HWY_EXPORT(multiply_profile_rows);
 HWY_EXPORT(mean_windows);
+
+void profile_cells(const float* raw, std::ptrdiff_t stride, int count, float* columns, float* rows, std::ptrdiff_t row_stride) {
+  HWY_DYNAMIC_DISPATCH(profile_cell_row)(raw, stride, count, columns, rows, row_stride);
+}
+
+void multiply_profiles(std::span<const float* const, 5> rows, int count, float* out, std::ptrdiff_t stride) {
+  HWY_DYNAMIC_DISPATCH(multiply_profile_rows)(rows, count, out, stride);
+}
+
+void raise_to_response(const float* row, std::span<const Tap> taps, int count, float* strongest) {
+  HWY_DYNAMIC_DISPATCH(keep_strongest_response)(row, taps, count, strongest);
+}
 
 void log_luma(const std::uint8_t* pixels, int channels, int count, float gain, float offset, float* out) {
   HWY_DYNAMIC_DISPATCH(log_luma_8)(pixels, channels, count, gain, offset, out);

@@ -53,6 +53,18 @@ const MeasureEntry kPlanarEntries[] = {
     {kFineDarkLine, "lines", "fine_dark_line", "a long dark hairline"},
     {kDarkLine, "lines", "dark_line", "a long dark line"},
     {kBrightLine, "lines", "bright_line", "a long bright line"},
+    {kGrainRunY, "grain", "grain_run_y", "vertical grain running on"},
+    {kGrainGapY, "grain", "grain_gap_y", "a gap in vertical grain"},
+    {kGrainPurityY, "grain", "grain_purity_y", "long, clean vertical grain", true},
+    {kGrainStepY, "grain", "grain_step_y", "a change in vertical grain"},
+    {kGrainBreakY, "grain", "grain_break_y", "a break in vertical grain"},
+    {kSeamY, "grain", "seam_y", "a long horizontal edge"},
+    {kGrainRunX, "grain", "grain_run_x", "horizontal grain running on"},
+    {kGrainGapX, "grain", "grain_gap_x", "a gap in horizontal grain"},
+    {kGrainPurityX, "grain", "grain_purity_x", "long, clean horizontal grain", true},
+    {kGrainStepX, "grain", "grain_step_x", "a change in horizontal grain"},
+    {kGrainBreakX, "grain", "grain_break_x", "a break in horizontal grain"},
+    {kSeamX, "grain", "seam_x", "a long vertical edge"},
     {kRedness, "chroma", "redness", "redness"},
     {kBlueness, "chroma", "blueness", "blueness"},
     {kTint, "chroma", "tint", "a change of colour"},
@@ -80,7 +92,7 @@ void add_measures(MeasureSet& set, const std::vector<std::string>& stages, bool 
 }  // namespace
 
 const std::vector<std::string>& cell_stage_names() {
-  static const std::vector<std::string> names = {"bandpass", "gradient", "ridge", "lines", "streak", "chroma"};
+  static const std::vector<std::string> names = {"bandpass", "gradient", "ridge", "lines", "grain", "streak", "chroma"};
   return names;
 }
 

@@ -4,22 +4,13 @@
 
 #include <cmath>
 #include <numbers>
-#include <opencv2/imgproc.hpp>
+#include <opencv2/core.hpp>
+
+#include "cells/grain.hpp"
+#include "cells/plane_filters.hpp"
 
 namespace kilnsight::features {
 namespace {
-
-cv::Mat box_mean(const cv::Mat& plane, int width, int height) {
-  cv::Mat mean;
-  cv::blur(plane, mean, {width, height}, {-1, -1}, cv::BORDER_REFLECT);
-  return mean;
-}
-
-cv::Mat mirrored(const cv::Mat& plane, int margin) {
-  cv::Mat padded;
-  cv::copyMakeBorder(plane, padded, margin, margin, margin, margin, cv::BORDER_REFLECT);
-  return padded;
-}
 
 void measure_blotches(const cv::Mat& shade, MeasuredCells& cells) {
   const cv::Mat near = box_mean(shade, 3, 3);
@@ -30,10 +21,8 @@ void measure_blotches(const cv::Mat& shade, MeasuredCells& cells) {
   cells.put(kBlotch32, near - around);
   cells.put(kBlotch64, around - box_mean(around, 15, 15));
 
-  const cv::Mat padded = mirrored(near, 2);
-  const auto shifted = [&](int dx, int dy) { return padded(cv::Rect({2 + dx, 2 + dy}, shade.size())); };
-  cells.put(kStepX, cv::abs(shifted(2, 0) - shifted(-2, 0)));
-  cells.put(kStepY, cv::abs(shifted(0, 2) - shifted(0, -2)));
+  cells.put(kStepX, cv::abs(response(near, {{{2, 0}, 1}, {{-2, 0}, -1}})));
+  cells.put(kStepY, cv::abs(response(near, {{{0, 2}, 1}, {{0, -2}, -1}})));
 }
 
 // Grinding marks and printed grain run the length of a part, so a long mean along them leaves only what breaks them.
@@ -58,31 +47,17 @@ void measure_streaks(const cv::Mat& half_cells, cv::Size window, Planar dark, Pl
 // How much stronger the creases are along the best direction through a cell than across that direction.
 void measure_line(const cv::Mat& crease, Planar line, MeasuredCells& cells) {
   if (!cells.set.has(line)) return;
-  constexpr int kReach = 3;
   constexpr int kDirections = 8;
-  const cv::Mat padded = mirrored(crease, kReach);
-  const auto along = [&](int direction, cv::Mat& sum) {
+  std::vector<SparseFilter> filters(kDirections);
+  for (int direction = 0; direction < kDirections; ++direction) {
     const double angle = std::numbers::pi * direction / kDirections;
-    const auto tap = [&](int k) {
-      return padded(
-          cv::Rect({kReach + cvRound(k * std::cos(angle)), kReach + cvRound(k * std::sin(angle))}, crease.size()));
-    };
-    cv::add(tap(-1), tap(1), sum);
-    for (int k = 2; k <= kReach; ++k) {
-      sum += tap(-k);
-      sum += tap(k);
+    for (const int reach : {-3, -2, -1, 1, 2, 3}) {
+      const cv::Point along(cvRound(reach * std::cos(angle)), cvRound(reach * std::sin(angle)));
+      filters[direction].push_back({along, 1.0F / 6});
+      filters[direction].push_back({{-along.y, along.x}, -1.0F / 6});
     }
-  };
-  cv::Mat best = cv::Mat::zeros(crease.size(), CV_32F);
-  cv::Mat one;
-  cv::Mat other;
-  for (int direction = 0; direction < kDirections / 2; ++direction) {
-    along(direction, one);
-    along(direction + kDirections / 2, other);
-    cv::absdiff(one, other, one);
-    cv::max(best, one, best);
   }
-  cells.put(line, best / (2 * kReach));
+  cells.put(line, strongest_response(crease, filters));
 }
 
 // Blue, green and red of each cell's share of the part, from 0 to 1. Files keep colour at half resolution, so every
@@ -134,6 +109,8 @@ void measure_planes(const cv::Mat& frame, std::span<const cv::Range> spans, cons
   constexpr int kStreakLength = 25;
   tbb::parallel_invoke([&] { measure_chroma(frame, spans, planes.cells.size(), cells); },
                        [&] { measure_blotches(planes.cells, cells); },
+[&] { measure_grain(planes, true, cells); },
+[&] { measure_grain(planes, false, cells); },
                        [&] {
                          measure_streaks(planes.half_cells, {1, kStreakLength}, kDarkInColumn, kBrightInColumn, cells);
                        },

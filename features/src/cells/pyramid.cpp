@@ -104,14 +104,15 @@ void load_block(const Source& source, cv::Rect block, float* origin) {
   }
 }
 
-void keep_creases(int scale, cv::Point cell, int count, const float* pooled, PyramidPlanes& planes) {
-  const auto keep = [&](kernels::Pooled crease, cv::Mat& plane) {
-    std::copy_n(pooled + crease * kBlockStride, count, plane.ptr<float>(cell.y, cell.x));
+void keep_planes(int scale, cv::Point cell, int count, const float* pooled, PyramidPlanes& planes) {
+  const auto keep = [&](int from_scale, kernels::Pooled measure, cv::Mat& plane) {
+    if (scale == from_scale) std::copy_n(pooled + measure * kBlockStride, count, plane.ptr<float>(cell.y, cell.x));
   };
-  if (scale == 0) keep(kernels::kDarkCrease, planes.fine_dark_crease);
-  if (scale != 1) return;
-  keep(kernels::kDarkCrease, planes.dark_crease);
-  keep(kernels::kBrightCrease, planes.bright_crease);
+  keep(0, kernels::kDarkCrease, planes.fine_dark_crease);
+  keep(0, kernels::kBendX, planes.bend_x);
+  keep(0, kernels::kBendY, planes.bend_y);
+  keep(1, kernels::kDarkCrease, planes.dark_crease);
+  keep(1, kernels::kBrightCrease, planes.bright_crease);
 }
 
 template <class Source>
@@ -135,7 +136,10 @@ void measure_block(const Source& source, int scale, cv::Rect block, MeasuredCell
     for (int measure = 0; measure < kernels::kPooledCount; ++measure) {
       cells.put(scale * kernels::kPooledCount + measure, cell.y, cell.x, pooled + measure * kBlockStride, count);
     }
-    keep_creases(scale, cell, count, pooled, planes);
+    keep_planes(scale, cell, count, pooled, planes);
+    if (scale > 0) continue;
+    kernels::profile_cells(raw + y * kBlockStride, kBlockStride, count, planes.column_profiles.ptr<float>(cell.y, block.x),
+                           planes.row_profiles.ptr<float>(block.y + y, cell.x), planes.row_profiles.cols);
   }
   for (int y = 0; side > 1 && y < block.height; y += 2) {
     kernels::halve(smoothed + y * kBlockStride, kBlockStride, block.width / 2,
@@ -164,11 +168,13 @@ cv::Mat measure_scale(const Source& source, int scale, MeasuredCells& cells, Pyr
 PyramidPlanes measure_pyramid(const cv::Mat& frame, const Capture& capture, std::span<const cv::Range> spans,
                               MeasuredCells& cells) {
   PyramidPlanes planes;
-  for (cv::Mat* plane : {&planes.fine_dark_crease, &planes.dark_crease, &planes.bright_crease}) {
+  for (cv::Mat* plane : {&planes.fine_dark_crease, &planes.dark_crease, &planes.bright_crease, &planes.bend_x, &planes.bend_y}) {
     plane->create(cells.values.rows, cells.values.cols / cells.set.depth, CV_32F);
   }
-  planes.half_cells =
-      measure_scale(LogPlane{measure_scale(LogFrame(frame, capture, spans), 0, cells, planes)}, 1, cells, planes);
+  const cv::Size grid = planes.dark_crease.size();
+  planes.column_profiles.create(grid.height, grid.width * kCellSize, CV_32F);
+  planes.row_profiles.create(grid.height * kCellSize, grid.width, CV_32F);
+  planes.half_cells = measure_scale(LogPlane{measure_scale(LogFrame(frame, capture, spans), 0, cells, planes)}, 1, cells, planes);
   planes.cells = measure_scale(LogPlane{planes.half_cells}, 2, cells, planes);
   measure_scale(LogPlane{planes.cells}, 3, cells, planes);
   return planes;

@@ -15,6 +15,12 @@ struct PyramidPlanes {
   cv::Mat fine_dark_crease;
   cv::Mat dark_crease;
   cv::Mat bright_crease;
+  /// The finest grain each way.
+  cv::Mat bend_x;
+  cv::Mat bend_y;
+  /// The mean of each column of pixels in a cell, and of each row.
+  cv::Mat column_profiles;
+  cv::Mat row_profiles;
 };
 
 /// Takes the pooled measures at every scale. Outside `spans`, the frame is replaced by the brightness of the nearest

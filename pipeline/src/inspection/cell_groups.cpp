@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t kMostGroups = 200;
 
 void pool_group(CellGroup& group, const cv::Mat1f& scores) {
-  const double softness = TUNE(POOLT, 1.5);
+  const double softness = TUNE(POOLT, 0.8);
   std::ranges::stable_sort(group.cells, std::greater(), [&](cv::Point cell) { return scores(cell); });
   const double peak = scores(group.cells.front());
   double sum = 0;

@@ -109,17 +109,16 @@ cv::Mat1f mottle(cv::Size size, double grain, cv::RNG& random) {
   return smooth;
 }
 
-// Smoothed, roughened or smeared one way, as uneven grinding and glaze faults are.
+// Another stretch of the same surface, smoothed, roughened or drawn out one way, as regrinding or a glaze fault leaves it.
 cv::Mat changed_texture(const cv::Mat& surface, cv::RNG& random) {
-  const int reach = 2 * random.uniform(1, 6) + 1;
-  const int way = random.uniform(0, 4);
-  cv::Mat blurred;
-  cv::blur(surface, blurred,
-           way == 0   ? cv::Size(1, 3 * reach)
-           : way == 1 ? cv::Size(3 * reach, 1)
-                      : cv::Size(reach, reach));
-  const double detail = chance(random, 0.5) ? random.uniform(0.0, 0.4) : random.uniform(1.8, 3.0);
-  return blurred + (surface - blurred) * detail;
+  cv::Mat shading;
+  cv::blur(surface, shading, {15, 15});
+  cv::Mat grain;
+  cv::flip(surface - shading, grain, random.uniform(-1, 2));
+  const int reach = 2 * random.uniform(1, 12) + 1;
+  const int way = random.uniform(0, 3);
+  if (way < 2) cv::blur(grain, grain, way == 0 ? cv::Size(1, reach) : cv::Size(reach, 1));
+  return shading + grain * log_uniform(random, way < 2 ? 0.8 : 0.3, 2.5);
 }
 
 }  // namespace
@@ -130,16 +129,18 @@ Sketch random_sketch(cv::Size frame, cv::RNG& random) {
     const double change = log_uniform(random, faintest, plainest);
     return chance(random, darker) ? -change : change * 1.3;
   };
-  const double faint = TUNE(FAINT, 0.15);
+  const double faint = TUNE(FAINT, 0.22);
   const double kind = random.uniform(0.0, 1.0);
-  if (kind < 0.35)
-    return {DrawnKind::spot, log_uniform(random, TUNE(SPOTMIN, 4), std::min(40.0, side / 2)),
-            contrast(faint * 1.3, 0.8, TUNE(DARK, 0.8))};
-  if (kind < 0.65)
+  if (kind < TUNE(KSPOT, 0.3)) {
+    // The smaller a spot is, the deeper it must be to count as a defect.
+    const double size = log_uniform(random, TUNE(SPOTMIN, 3.5), std::min(40.0, side / 2));
+    return {DrawnKind::spot, size, contrast(faint * std::max(1.2, TUNE(SPOTK, 9) / size), 0.8, TUNE(DARK, 0.8))};
+  }
+  if (kind < TUNE(KLINE, 0.6))
     return {DrawnKind::line, log_uniform(random, 16, std::min(300.0, side)), contrast(faint, 0.7, TUNE(DARK, 0.8))};
-  if (kind < 0.85)
+  if (kind < TUNE(KCHIP, 0.8))
     return {DrawnKind::chip, log_uniform(random, 14, std::min(140.0, side / 2)), contrast(faint * 1.5, 0.9, 0.65)};
-  return {DrawnKind::patch, log_uniform(random, std::min(40.0, side / 2), std::min(300.0, side * 1.2)),
+  return {DrawnKind::patch, log_uniform(random, std::min(60.0, side / 2), std::min(400.0, side * 2)),
           contrast(faint * TUNE(PATCHF, 0.5), 0.5, 0.5)};
 }
 
@@ -148,16 +149,23 @@ Sketch wide_sketch(cv::Size frame, cv::RNG& random) {
   return {DrawnKind::patch, std::sqrt(frame.area()) * random.uniform(0.8, 1.4), contrast};
 }
 
+cv::Point2d random_place(const features::Outline& outline, cv::RNG& random) {
+  const cv::Point2d inside = point_inside(outline, 2, random);
+  if (!chance(random, TUNE(PEDGE, 0.3))) return inside;
+  const cv::Point2d edge = point_on_outline(outline, random);
+  return edge + (inside - edge) * std::min(1.0, random.uniform(4.0, 30.0) / (cv::norm(inside - edge) + 1));
+}
+
 Stencil cut_stencil(const Sketch& sketch, cv::Size frame, const features::Outline& outline, cv::RNG& random) {
   const double softness = random.uniform(0.4, 1.0);
   switch (sketch.kind) {
     case DrawnKind::spot: {
-      const cv::Point2d centre = point_inside(outline, sketch.size / 2, random);
+      const cv::Point2d centre = random_place(outline, random);
       return rasterise(blob_path(centre, sketch.size, 3, random), 0, softness, frame);
     }
     case DrawnKind::patch: {
-      const cv::Point2d centre = point_inside(outline, 0, random);
-      return rasterise(blob_path(centre, sketch.size, 4, random), 0, softness * 2, frame);
+      const cv::Point2d centre = chance(random, 0.5) ? point_on_outline(outline, random) : point_inside(outline, 0, random);
+      return rasterise(blob_path(centre, sketch.size, 6, random), 0, softness * 1.5, frame);
     }
     case DrawnKind::chip: {
       const cv::Point2d centre =
@@ -170,8 +178,11 @@ Stencil cut_stencil(const Sketch& sketch, cv::Size frame, const features::Outlin
   // Cracks often start at an edge.
   const cv::Point2d start = chance(random, 0.3) ? point_on_outline(outline, random) : point_inside(outline, 0, random);
   const cv::Point2d way = point_inside(outline, 8, random) - start;
-  const double width = log_uniform(random, 1.2, 4);
-  return rasterise(line_path(start, std::atan2(way.y, way.x), sketch.size, random), width, softness, frame);
+  const double width = log_uniform(random, 1.2, TUNE(LINEW, 5));
+  // Many run along the part's grain, where they are hardest to see.
+  double angle = std::atan2(way.y, way.x);
+  if (chance(random, TUNE(AXIS, 0.5))) angle = std::round(angle / (CV_PI / 2)) * CV_PI / 2 + random.gaussian(0.05);
+  return rasterise(line_path(start, angle, sketch.size, random), width, softness, frame);
 }
 
 void paint(const Sketch& sketch, const Stencil& stencil, cv::Mat& frame, cv::RNG& random) {

@@ -30,6 +30,9 @@ struct Stencil {
   cv::Mat1f cover;
 };
 
+/// Anywhere on the part, and more often near its edge, where there is little surface but many kinds of it.
+cv::Point2d random_place(const features::Outline& outline, cv::RNG& random);
+
 /// A random shape and place on the part; the box is empty if the shape missed the frame.
 Stencil cut_stencil(const Sketch& sketch, cv::Size frame, const features::Outline& outline, cv::RNG& random);
 

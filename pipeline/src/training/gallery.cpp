@@ -82,7 +82,7 @@ std::vector<Prototype> picture_prototypes(const Course& course, const Classifier
       course.shots, course.recipe.capture, [&](int shot) { return wanted.contains(shot); },
       [&](int shot, const cv::Mat& frame) {
         for (const auto& [key, places] : wanted.at(shot)) {
-          const Scene scene = make_scene(frame, course.shots[shot], key, course.recipe, course.unknown());
+          const Scene scene = make_scene(course, frame, key);
           for (const auto& [prototype, cell] : places)
             prototypes[prototype].patch = patch_around(scene.frame, cell, course.recipe.classifier.level);
         }

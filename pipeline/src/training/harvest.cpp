@@ -1,6 +1,7 @@
 #include "training/harvest.hpp"
 
 #include <algorithm>
+#include <opencv2/imgproc.hpp>
 
 #include "inspection/cell_scores.hpp"
 #include "tune.hpp"
@@ -9,8 +10,8 @@ namespace kilnsight {
 namespace {
 
 // Budgets for a whole data set, so that memory and time stay bounded however large it is.
-constexpr int kOrdinaryCells = 24'000;
-constexpr int kHardCells = 40'000;
+#define kOrdinaryCells int(TUNE(NORD, 24000))
+#define kHardCells int(TUNE(NHARD, 40000))
 constexpr int kDefectCells = 60'000;
 constexpr double kVariedPixels = 120e6;
 
@@ -19,6 +20,22 @@ void keep_random(std::vector<cv::Point>& cells, int count, cv::RNG& random) {
   count = std::min(count, size);
   for (int k = 0; k < count; ++k) std::swap(cells[k], cells[random.uniform(k, size)]);
   cells.resize(count);
+}
+
+// A wide fault shows best where it meets sound surface.
+void keep_mostly_rim(std::vector<cv::Point>& cells, int count, cv::Size grid, cv::RNG& random) {
+  if (std::ssize(cells) <= count) return;
+  const cv::Rect box = (cv::boundingRect(cells) - cv::Point(1, 1) + cv::Size(2, 2)) & cv::Rect({}, grid);
+  cv::Mat1b core(box.size(), 0);
+  for (const cv::Point cell : cells) core(cell - box.tl()) = 255;
+  cv::erode(core, core, cv::Mat());
+  std::vector<cv::Point> rim;
+  std::vector<cv::Point> within;
+  for (const cv::Point cell : cells) (core(cell - box.tl()) != 0 ? within : rim).push_back(cell);
+  keep_random(within, std::max<int>(count * TUNE(WITHIN, 0.3), count - static_cast<int>(rim.size())), random);
+  keep_random(rim, count - static_cast<int>(within.size()), random);
+  cells = std::move(rim);
+  cells.insert(cells.end(), within.begin(), within.end());
 }
 
 void keep_strongest(std::vector<cv::Point>& cells, int count, const cv::Mat1f& scores) {
@@ -53,10 +70,10 @@ struct Quotas {
     hard = std::max(4, kHardCells / good);
     varied_copies =
         by_cell
-            ? static_cast<int>(std::min({TUNE(VARY, 3), kVariedPixels / defective_pixels, 3000.0 / (defective + 1)}))
+            ? static_cast<int>(std::min({TUNE(VARY, 1), kVariedPixels / defective_pixels, 3000.0 / (defective + 1)}))
             : 0;
-    defect = std::clamp(kDefectCells / (1 + defective * (1 + varied_copies)), 6, 160);
-    drawn_copies = (by_cell ? TUNE(NDRAWN, 3000) : 100) / drawn;
+    defect = std::clamp(kDefectCells / (1 + defective * (1 + varied_copies)), 6, course.clippings.empty() ? 160 : 32);
+    drawn_copies = (by_cell ? TUNE(NDRAWN, 8000) : 100) / drawn;
   }
 };
 
@@ -66,7 +83,7 @@ class Picker {
   Picker(const Course& course, const cv::Mat& frame, SceneKey key, std::vector<Bag>& bags)
       : key_(key),
         fold_(course.shots[key.shot].fold),
-        scene_(make_scene(frame, course.shots[key.shot], key, course.recipe, course.unknown())),
+        scene_(make_scene(course, frame, key)),
         surface_(scene_.frame, scene_.capture, course.features),
         random_(key.random(~course.recipe.training.seed)),
         bags_(bags) {
@@ -90,7 +107,7 @@ class Picker {
     for (const Zone& zone : scene_.defects) {
       if (!zone.tight) continue;
       std::vector<cv::Point> cells = on_part(zone.cells);
-      keep_random(cells, count, random_);
+      keep_mostly_rim(cells, count, surface_.inside().size(), random_);
       const int keep = cv::divUp(zone.keep * static_cast<int>(cells.size()), static_cast<unsigned>(zone.cells.size()));
       add({.label = zone.label, .keep = keep}, std::move(cells));
     }

@@ -20,18 +20,6 @@ struct Bag {
   fuzzy::FloatMatrix features;
 };
 
-/// What every step of training works from.
-struct Course {
-  const Recipe& recipe;
-  std::span<const Shot> shots;
-  const FeatureSet& features;
-  /// The trained classes and `unknown`, which is the last.
-  int classes = 0;
-  int folds = 0;
-
-  int unknown() const { return classes - 1; }
-};
-
 /// A quick classifier that points out the cells worth keeping.
 struct Scout {
   const Preparation& preparation;

@@ -8,7 +8,7 @@
 namespace kilnsight {
 namespace {
 
-const double kProbeContrast = TUNE(PCON, 0.35);
+#define kProbeContrast TUNE(PCON, 0.35)
 constexpr int kProbeCount = 900;
 constexpr int kEnoughGoodShots = 10;
 constexpr double kProbeSpots[] = {3, 4, 6, 9, 14, 20};
@@ -91,6 +91,7 @@ Trial judge_held_out(const Course& course, const Classifier& classifier) {
         const Shot& shot = course.shots[index];
         const Scene scene = plain_scene(frame, shot);
         Evidence evidence = judge_scene(course, classifier, shot, scene);
+        if (getenv("DUMP")) { FILE* f = fopen(("/tmp/x/maps/" + shot.example->image.path.stem().string()).c_str(), "wb"); fwrite(evidence.cell_scores.data, 4, evidence.cell_scores.total(), f); fclose(f); } // TUNE
         evidence.cell_scores.release();
         each[index].shots.push_back({evidence, shot.part, shot.label()});
         if (few_good && shot.label() != kGood && shot.located) {

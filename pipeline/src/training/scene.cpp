@@ -111,6 +111,27 @@ Scene labelled_scene(const cv::Mat& frame, features::Capture capture, const Shot
   return scene;
 }
 
+// Tries a few stencils for one that lies clear of the scene's other defects, and applies that.
+template <class Cut, class Apply>
+bool add_defect(int label, Scene& scene, Cut cut, Apply apply) {
+  for (int tries = 0; tries < 4; ++tries) {
+    const Stencil stencil = cut();
+    if (stencil.box.empty()) continue;
+    std::vector<cv::Point> cells = marked_cells(stencil.cover > 0.3, stencil.box.tl());
+    if (cells.empty() || std::ranges::any_of(cells, [&](cv::Point cell) { return scene.doubtful(cell) != 0; })) continue;
+    apply(stencil);
+    add_zone(make_zone(label, std::move(cells), true), scene);
+    return true;
+  }
+  return false;
+}
+
+void transplant(const Clipping& clipping, Scene& scene, cv::RNG& random) {
+  cv::Mat1f relief;
+  add_defect(clipping.label, scene, [&] { return place_clipping(clipping, scene.frame.size(), scene.capture.outline, random, relief); },
+             [&](const Stencil& stencil) { paste(relief, stencil, scene.frame); });
+}
+
 }  // namespace
 
 Scene plain_scene(const cv::Mat& frame, const Shot& shot) { return labelled_scene(frame, shot.capture, shot); }
@@ -133,17 +154,8 @@ Scene varied_scene(const cv::Mat& frame, const Shot& shot, cv::RNG& random) {
 }
 
 bool draw_defect(const Sketch& sketch, int label, Scene& scene, cv::RNG& random) {
-  for (int tries = 0; tries < 4; ++tries) {
-    const Stencil stencil = cut_stencil(sketch, scene.frame.size(), scene.capture.outline, random);
-    if (stencil.box.empty()) continue;
-    std::vector<cv::Point> cells = marked_cells(stencil.cover > 0.3, stencil.box.tl());
-    if (cells.empty() || std::ranges::any_of(cells, [&](cv::Point cell) { return scene.doubtful(cell) != 0; }))
-      continue;
-    paint(sketch, stencil, scene.frame, random);
-    add_zone(make_zone(label, std::move(cells), true), scene);
-    return true;
-  }
-  return false;
+  return add_defect(label, scene, [&] { return cut_stencil(sketch, scene.frame.size(), scene.capture.outline, random); },
+                    [&](const Stencil& stencil) { paint(sketch, stencil, scene.frame, random); });
 }
 
 cv::RNG SceneKey::random(int seed) const {
@@ -152,20 +164,32 @@ cv::RNG SceneKey::random(int seed) const {
 }
 
 int drawn_per_scene(const Shot& shot, Level level) {
-  return level == Level::image ? 1 : std::clamp(shot.area.area() / 20'000, 3, 200);
+  return level == Level::image ? 1 : std::clamp(int(shot.area.area() / TUNE(DENS, 12'000)), 5, 300);
 }
 
-Scene make_scene(const cv::Mat& frame, const Shot& shot, SceneKey key, const Recipe& recipe, int unknown) {
-  cv::RNG random = key.random(recipe.training.seed);
+Scene make_scene(const Course& course, const cv::Mat& frame, SceneKey key) {
+  const Shot& shot = course.shots[key.shot];
+  cv::RNG random = key.random(course.recipe.training.seed);
   if (key.variant == 0) return plain_scene(frame, shot);
   if (!key.drawn()) return varied_scene(frame, shot, random);
 
   Scene scene = plain_scene(frame.clone(), shot);
   scene.defects.clear();
-  for (int k = drawn_per_scene(shot, recipe.classifier.level); k > 0; --k) {
-    const Sketch sketch = recipe.classifier.level == Level::image ? wide_sketch(frame.size(), random)
-                                                                  : random_sketch(frame.size(), random);
-    draw_defect(sketch, unknown, scene, random);
+  if (!course.by_cell()) {
+    draw_defect(wide_sketch(frame.size(), random), course.unknown(), scene, random);
+    return scene;
+  }
+  // Only this fold's, so that a voter that goes without the fold sees none of its defects.
+  std::vector<const Clipping*> clippings;
+  for (const Clipping& clipping : course.clippings) {
+    if (clipping.fold == shot.fold) clippings.push_back(&clipping);
+  }
+  for (int k = drawn_per_scene(shot, Level::cell); k > 0; --k) {
+    if (!clippings.empty() && random.uniform(0.0, 1.0) < TUNE(PCLIP, 0.45)) {
+      transplant(*clippings[random.uniform(0, static_cast<int>(clippings.size()))], scene, random);
+    } else {
+      draw_defect(random_sketch(frame.size(), random), course.unknown(), scene, random);
+    }
   }
   return scene;
 }

@@ -2,8 +2,7 @@
 
 #include <span>
 
-#include "training/drawn.hpp"
-#include "training/survey.hpp"
+#include "training/course.hpp"
 
 namespace kilnsight {
 
@@ -50,6 +49,6 @@ struct SceneKey {
 /// Defects to draw on one copy of a shot: few enough that most of it stays as it was.
 int drawn_per_scene(const Shot& shot, Level level);
 
-Scene make_scene(const cv::Mat& frame, const Shot& shot, SceneKey key, const Recipe& recipe, int unknown);
+Scene make_scene(const Course& course, const cv::Mat& frame, SceneKey key);
 
 }  // namespace kilnsight

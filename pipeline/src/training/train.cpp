@@ -119,7 +119,7 @@ Training train(const Dataset& dataset, const Recipe& recipe, const Notify& warn,
   model.limits = found.limits;
   const FeatureSet features(recipe, found.limits.saw_colour);
   const int folds = deal_folds(found.shots, TUNE(FOLDS, 4), recipe.training.seed);
-  const Course course{recipe, found.shots, features, static_cast<int>(model.classes.size()), folds};
+  const Course course{recipe, found.shots, features, static_cast<int>(model.classes.size()), folds, clip_defects(found.shots, recipe.capture)};
   report(0.1);
 
   fuzzy::Matrix signatures;

@@ -61,7 +61,7 @@ class Sampler {
     for (int row = 0; row < count; ++row) {
       const double place = (row + 0.5) / count;
       const bool real = !real_classes_.empty() && (place > 1 - TUNE(PREAL, 0.28) || by_class_[unknown_].empty());
-      if (place < TUNE(PORD, 0.2) || (place < TUNE(PGOOD, 0.6) && by_class_[kGood].empty())) {
+      if (place < TUNE(PORD, 0.35) || (place < TUNE(PGOOD, 0.6) && by_class_[kGood].empty())) {
         take(ordinary_, batch);
       } else if (place < TUNE(PGOOD, 0.6)) {
         take(by_class_[kGood], batch);
@@ -98,7 +98,12 @@ class Sampler {
       noise_.resize(64 * prepared.cols());
       for (float& value : noise_) value = static_cast<float>(random_.gaussian(TUNE(NOISE, 0.2)));
     }
-    for (auto row : prepared.rowwise()) row += noise_.segment(below(noise_.size() - row.size()), row.size());
+    for (auto row : prepared.rowwise()) {
+      row += noise_.segment(below(noise_.size() - row.size()), row.size());
+      const int n = 2 * int(TUNE(NOWN, 72)), w = row.size() - 2 - n;
+      if (TUNE(WNOISE, 0) > 0) row.segment(n, w) += float(TUNE(WNOISE, 0)) * noise_.segment(below(noise_.size() - row.size()), w);
+      if (TUNE(GAIN, 0) > 0) row *= 1 + float(random_.gaussian(TUNE(GAIN, 0)));
+    }
   }
 
  private:
@@ -107,7 +112,7 @@ class Sampler {
     std::vector<int> order;
 
     int kept() const {
-      return bag->ordinary ? static_cast<int>(order.size()) : std::min(bag->keep, static_cast<int>(order.size()));
+      return bag->ordinary ? static_cast<int>(order.size()) : std::min(bag->label ? cvCeil(bag->keep * TUNE(KF, 0.3)) : bag->keep, static_cast<int>(order.size()));
     }
   };
 
@@ -124,8 +129,8 @@ class Sampler {
     const float naming = bag.label == kGood ? 0 : bag.label == unknown_ ? TUNE(NAMEDRAWN, 0.1) : TUNE(NAME, 0.5);
     // Good images hide unmarked defects, and a drawn one may fall where nothing shows.
     const float doubt = bag.label == kGood      ? TUNE(DOUBTG, 0.01)
-                        : bag.label == unknown_ ? TUNE(DOUBTD, 0.02)
-                                                : TUNE(DOUBTR, 0.002);
+                        : bag.label == unknown_ ? TUNE(DOUBTD, 0.1)
+                                                : TUNE(DOUBTR, 0.05);
     batch.lessons.push_back({bag.label, naming, doubt});
   }
 
@@ -157,7 +162,7 @@ void place_prototypes(const Course& course, const Syllabus& syllabus, const Batc
 void refine_voter(const Syllabus& syllabus, cv::Range steps, Sampler& sampler, Voter& voter) {
   const int kBatch = TUNE(BATCH, 192);
   const int between_choices = syllabus.steps / TUNE(ROUNDS, 8);
-  fuzzy::Refiner refiner(voter.embedding, voter.prototypes, TUNE(DECAY, 0.1));
+  fuzzy::Refiner refiner(voter.embedding, voter.prototypes, TUNE(DECAY, 1.5));
   for (int step = steps.start; step < steps.end; ++step) {
     if (step > 0 && step % between_choices == 0) sampler.rechoose(voter);
     Batch batch = sampler.draw(kBatch);
@@ -211,7 +216,7 @@ Voter train_voter(const Course& course, const Syllabus& syllabus) {
   Voter voter;
   if (options.level == Level::cell) {
     // One prototype for each class shapes the space first, since clusters in a random one would mean nothing.
-    voter.embedding = fuzzy::Embedding::random(static_cast<int>(syllabus.preparation.width()), TUNE(RAMPS, 48), 16,
+    voter.embedding = fuzzy::Embedding::random(static_cast<int>(syllabus.preparation.width()), TUNE(RAMPS, 32), 16,
                                                SceneKey{syllabus.held_out}.random(course.recipe.training.seed).next());
     place_prototypes(course, syllabus, sampler.spread(kCellsToCluster), true, voter);
     refine_voter(syllabus, {0, syllabus.steps / 5}, sampler, voter);

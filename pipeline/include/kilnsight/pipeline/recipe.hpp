@@ -36,8 +36,8 @@ struct ClassifierOptions {
   fuzzy::Start start = fuzzy::Start::kmeans;
   int restarts = 1;
   /// Prototypes for the good class and for each defect class, and the fuzzifier m. Unset means `auto`.
-  std::optional<int> good_prototypes = 16;
-  std::optional<int> defect_prototypes = 4;
+  std::optional<int> good_prototypes = 8;
+  std::optional<int> defect_prototypes = 3;
   std::optional<double> fuzzifier = 1.2;
   /// The k of fuzzy k-nearest neighbours.
   int neighbours = 7;
@@ -85,7 +85,7 @@ struct GradingOptions {
 
 struct StageOptions {
   /// Texture stages for `classifier.level: cell`.
-  std::vector<std::string> cell = {"bandpass", "gradient", "ridge", "lines", "streak", "chroma"};
+  std::vector<std::string> cell = {"bandpass", "gradient", "ridge", "lines", "grain", "streak", "chroma"};
   /// Whole-image stages, for `classifier.level: image` and the `features` command.
   std::vector<std::string> image = {"glcm", "lbp", "gabor", "colour"};
 };
