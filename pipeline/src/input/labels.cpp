@@ -47,6 +47,7 @@ cv::Mat labels_from_marks(const std::vector<Mark>& marks, cv::Size frame) {
       return std::clamp(cvFloor(at > middle ? at - kInwards : at + kInwards), 0, size - 1);
     };
     std::vector<cv::Point> outline;
+    outline.reserve(corners.size());
     for (const cv::Point2d& corner : corners) {
       outline.emplace_back(pixel(corner.x, centre.x, frame.width), pixel(corner.y, centre.y, frame.height));
     }

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstring>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "kilnsight/features/image_texture.hpp"
 #include "kilnsight/pipeline/error.hpp"
@@ -51,11 +52,26 @@ class ShallowReader : public nlohmann::detail::json_sax_dom_parser<nlohmann::jso
   bool end_object() { return leave() && json_sax_dom_parser::end_object(); }
   bool end_array() { return leave() && json_sax_dom_parser::end_array(); }
 
+  bool key(std::string& name) {
+    key_ = name;
+    return json_sax_dom_parser::key(name);
+  }
+
+  // The library would cast any float to an integer, which is undefined for one out of range.
+  bool number_float(double value, const std::string& text) {
+    static const std::set<std::string> whole = {"rows",       "columns", "type",   "x",       "y", "width",
+                                                "height",     "label",   "labels", "classes", "k", "verdicts",
+                                                "prototypes", "page",    "part",   "digests"};
+    if (whole.contains(key_)) throw std::invalid_argument(key_ + " is not a whole number");
+    return json_sax_dom_parser::number_float(value, text);
+  }
+
  private:
   bool enter() { return ++depth_ <= 16; }
   bool leave() { return --depth_ >= 0; }
 
   int depth_ = 0;
+  std::string key_;
 };
 
 ModelData read_model_body(std::string_view bytes, const std::string& source) {

@@ -1,0 +1,22 @@
+// Any text is refused with InputError, or gives YOLO names, or marks that can be painted and are then seen.
+#include <cstdint>
+#include <cstdlib>
+#include <opencv2/core.hpp>
+
+#include "input/layouts.hpp"
+#include "kilnsight/pipeline/error.hpp"
+#include "kilnsight/pipeline/files.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
+  using namespace kilnsight;
+  const std::string text = decode_text({reinterpret_cast<const char*>(data), size}, "fuzz");
+  if (text.find(':') != std::string::npos) {
+    parse_yolo_names(text, "fuzz");
+    return 0;
+  }
+  const Example example{.marks = parse_yolo_labels(text, {{1, "hole"}, {2, "crack"}}, "fuzz")};
+  if (!example.marks.empty() && cv::countNonZero(read_labels(example, {31, 17})) == 0) std::abort();
+  return 0;
+} catch (const kilnsight::InputError&) {
+  return 0;
+}
