@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <opencv2/core.hpp>
 
 #include "image/image_stage.hpp"
 
@@ -12,8 +13,10 @@ namespace kilnsight::features {
 namespace {
 
 constexpr int kGlcmLevels = 64;
-constexpr int kGreysPerGlcmLevel = 256 / kGlcmLevels;
-constexpr size_t kGlcmCells = size_t{kGlcmLevels} * kGlcmLevels;
+/// Pairs that leave the image are counted in one more column, which is then ignored.
+constexpr uint8_t kGlcmBeyondEdge = kGlcmLevels;
+constexpr size_t kGlcmRow = kGlcmLevels + 1;
+constexpr size_t kGlcmCells = kGlcmLevels * kGlcmRow;
 constexpr std::array kGlcmDistances = {1, 4};
 constexpr int kGlcmDirections = 4;
 
@@ -27,41 +30,50 @@ constexpr std::array<std::pair<const char*, const char*>, 6> kGlcmProperties = {
 }};
 using GlcmProperties = std::array<double, kGlcmProperties.size()>;
 
-std::array<cv::Point, kGlcmDirections> glcm_offsets(int distance) {
-  const int diagonal = cvRound(distance / std::sqrt(2.0));
-  return {{{distance, 0}, {diagonal, diagonal}, {0, distance}, {-diagonal, diagonal}}};
-}
-
-void count_grey_pairs(const cv::Mat& levels, int own_rows, cv::Point offset, std::span<int64_t> matrix) {
-  const int first = std::max(0, -offset.x);
-  const int last = levels.cols - std::max(0, offset.x);
-  for (int y = 0; y < std::min(own_rows, levels.rows - offset.y); ++y) {
-    const uint8_t* here = levels.ptr(y);
-    const uint8_t* there = levels.ptr(y + offset.y);
-    for (int x = first; x < last; ++x) ++matrix[here[x] * kGlcmLevels + there[x + offset.x]];
-  }
+/// The band's grey levels, with kGlcmBeyondEdge as far around them as a pair reaches.
+cv::Mat1b padded_glcm_levels(const cv::Mat& grey) {
+  static const cv::Mat1b level_of_grey = [] {
+    cv::Mat1b table(1, 256);
+    for (int value = 0; value < table.cols; ++value) table(value) = value * kGlcmLevels / table.cols;
+    return table;
+  }();
+  constexpr int kReach = kGlcmDistances.back();
+  const cv::Mat1b padded(grey.rows + kReach, grey.cols + 2 * kReach, kGlcmBeyondEdge);
+  cv::Mat1b levels = padded(cv::Rect({kReach, 0}, grey.size()));
+  cv::LUT(grey, level_of_grey, levels);
+  return levels;
 }
 
 void tally_glcm(const ImageBand& band, std::span<int64_t> tallies) {
-  cv::Mat levels(band.grey.size(), CV_8U);
-  for (int y = 0; y < levels.rows; ++y) {
-    const uint8_t* grey = band.grey.ptr(y);
-    std::transform(grey, grey + levels.cols, levels.ptr(y), [](uint8_t value) { return value / kGreysPerGlcmLevel; });
-  }
+  const cv::Mat1b levels = padded_glcm_levels(band.grey);
+  int64_t* matrices = tallies.data();
   for (const int distance : kGlcmDistances) {
-    for (const cv::Point offset : glcm_offsets(distance)) {
-      count_grey_pairs(levels, band.own_rows, offset, tallies.first(kGlcmCells));
-      tallies = tallies.subspan(kGlcmCells);
+    const int diagonal = cvRound(distance / std::sqrt(2.0));
+    const ptrdiff_t down = levels.step;
+    for (int y = 0; y < band.own_rows; ++y) {
+      // On a plain glaze, each count waits for the last one in the same cell; four directions at once overlap the
+      // waits.
+      for (const uint8_t& level : std::span(levels[y], levels.cols)) {
+        const uint8_t* here = &level;
+        int64_t* row = matrices + level * kGlcmRow;
+        ++row[here[distance]];
+        ++row[kGlcmCells + here[diagonal * (down + 1)]];
+        ++row[2 * kGlcmCells + here[distance * down]];
+        ++row[3 * kGlcmCells + here[diagonal * (down - 1)]];
+      }
     }
+    matrices += kGlcmDirections * kGlcmCells;
   }
 }
 
 GlcmProperties glcm_properties(std::span<const int64_t> matrix) {
   int64_t pairs = 0;
   int64_t level_sum = 0;
-  for (size_t cell = 0; cell < kGlcmCells; ++cell) {
-    pairs += matrix[cell];
-    level_sum += matrix[cell] * static_cast<int64_t>(cell / kGlcmLevels + cell % kGlcmLevels);
+  for (int i = 0; i < kGlcmLevels; ++i) {
+    for (int j = 0; j < kGlcmLevels; ++j) {
+      pairs += matrix[i * kGlcmRow + j];
+      level_sum += matrix[i * kGlcmRow + j] * (i + j);
+    }
   }
   if (pairs == 0) return {0, 0, 1, 1, 1, 0};  // Too small for this distance: as a flat image.
 
@@ -69,7 +81,7 @@ GlcmProperties glcm_properties(std::span<const int64_t> matrix) {
   double contrast = 0, dissimilarity = 0, homogeneity = 0, second_moment = 0, variance = 0, entropy = 0;
   for (int i = 0; i < kGlcmLevels; ++i) {
     for (int j = 0; j < kGlcmLevels; ++j) {
-      const double share = (matrix[i * kGlcmLevels + j] + matrix[j * kGlcmLevels + i]) / (2.0 * pairs);
+      const double share = (matrix[i * kGlcmRow + j] + matrix[j * kGlcmRow + i]) / (2.0 * pairs);
       if (share == 0) continue;
       const int step = std::abs(i - j);
       contrast += share * step * step;
