@@ -45,9 +45,12 @@ def generated_model(bench: Bench) -> Path:
 
 
 def decode(bench: Bench) -> Iterator[Row]:
-    reading = fastest(PROGRAMS / "read_images", *images_in(bench.data("glazed-tile")))
+    reading = fastest(PROGRAMS / "read_images", *images_in(bench.data("glazed-tile"))).seconds
+    # Loading OpenCV's many shared libraries would otherwise pass for decoding.
+    reading -= fastest(PROGRAMS / "read_images").seconds
+    inspecting = glazed_seconds(bench, 1) - fastest(KILNSIGHT, "--version").seconds
     yield time_ratio("`inspect -j 1` on `glazed-tile`, against `cv::imread`",
-                     glazed_seconds(bench, 1), reading.seconds, "at most 5×", "1.5×")
+                     inspecting, reading, "at most 5×", "1.5×", ", less start-up")
 
 
 def threads(bench: Bench) -> Iterator[Row]:
@@ -73,6 +76,8 @@ def anomalib(bench: Bench) -> Iterator[Row]:
     for peer, title in PEERS.items():
         command = (bench.python("anomalib"), ANOMALIB, "inspect", bench.peer_model(peer))
         start_up, whole = (fastest(*command, bench.selection(files)).seconds for files in (few, many))
+        if whole < 1.5 * start_up:
+            raise BenchmarkError(f"{title} had too few images to tell its speed from its start-up")
         rates[title] = (len(many) - len(few)) / (whole - start_up)
     ours = len(images) / magnetic_seconds(bench)
     basis = ", ".join(f"{name} {rate:.1f}" for name, rate in {"Kilnsight": ours, **rates}.items())
@@ -89,7 +94,9 @@ def cmeans(bench: Bench) -> Iterator[Row]:
     }
     results = {"Kilnsight": two, "on one thread": one, **peers}
     for name, result in results.items():
-        if result["iterations_done"] < 20 or not math.isclose(result["objective"], two["objective"], rel_tol=1e-3):
+        # e1071 cannot be kept from stopping once its objective is unchanged, which saves it at most one iteration here.
+        least = 19 if name == "e1071" else 20
+        if result["iterations_done"] < least or not math.isclose(result["objective"], two["objective"], rel_tol=1e-6):
             raise BenchmarkError(f"c-means ({name}) did other work than the rest: {results}")
     basis = ", ".join(f"{name} {duration(result['seconds'])}" for name, result in results.items())
     yield Row("fuzzy c-means, 100,000 × 24, 32 centres, 20 iterations, against the faster peer",
@@ -139,5 +146,5 @@ def accuracy(bench: Bench) -> Iterator[Row]:
 
 
 Measurement = Callable[[Bench], Iterator[Row]]
-USUAL: list[Measurement] = [decode, threads, train, anomalib, cmeans, texture, memory, scaling, train_memory]
-SLOW: list[Measurement] = [accuracy]
+USUAL: list[Measurement] = [decode, threads, train, anomalib, cmeans, texture, memory, scaling]
+SLOW: list[Measurement] = [train_memory, accuracy]
