@@ -13,5 +13,6 @@ void add_evaluate(CLI::App& app);
 void add_explain(CLI::App& app);
 void add_features(CLI::App& app);
 void add_table(CLI::App& app);
+void add_serve(CLI::App& app);
 
 }  // namespace kilnsight::cli

@@ -30,6 +30,9 @@ int run(int argc, char** argv) {
   kilnsight::cli::add_explain(app);
   kilnsight::cli::add_features(app);
   kilnsight::cli::add_table(app);
+#ifdef KILNSIGHT_STATION
+  kilnsight::cli::add_serve(app);
+#endif
 
   try {
     app.parse(argc, argv);

@@ -1,0 +1,172 @@
+#include "adapters/modbus_server.hpp"
+
+#include <arpa/inet.h>
+#include <fmt/core.h>
+#include <modbus.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+
+#include <algorithm>
+
+#include "log.hpp"
+#include "refusal.hpp"
+
+namespace kilnsight::station {
+namespace {
+
+constexpr std::size_t kMostClients = 16;
+constexpr int kAcceptWaitMs = 100;
+constexpr Duration kLastResultsWait{1000};
+
+using ModbusContext = std::unique_ptr<modbus_t, decltype(&modbus_free)>;
+
+int listen_for_plcs(const ModbusSettings& settings) {
+  const ModbusContext context(modbus_new_tcp(settings.address.c_str(), settings.port), modbus_free);
+  const int socket = modbus_tcp_listen(context.get(), kMostClients);
+  sockaddr_in bound{};
+  socklen_t size = sizeof bound;
+  if (socket < 0 || ::getsockname(socket, reinterpret_cast<sockaddr*>(&bound), &size) != 0) {
+    throw std::system_error(errno, std::generic_category(),
+                            fmt::format("cannot serve Modbus on {}:{}", settings.address, settings.port));
+  }
+  log_info(fmt::format("serving Modbus on {}:{}", settings.address, ntohs(bound.sin_port)));
+  return socket;
+}
+
+void set_tcp_option(const Descriptor& socket, int option, bool on) {
+  const int value = on ? 1 : 0;
+  ::setsockopt(socket.get(), IPPROTO_TCP, option, &value, sizeof value);
+}
+
+bool is_register_function(int function) {
+  return function == MODBUS_FC_READ_HOLDING_REGISTERS || function == MODBUS_FC_READ_INPUT_REGISTERS ||
+         function == MODBUS_FC_WRITE_SINGLE_REGISTER || function == MODBUS_FC_WRITE_MULTIPLE_REGISTERS ||
+         function == MODBUS_FC_MASK_WRITE_REGISTER;
+}
+
+}  // namespace
+
+ModbusServer::Client::~Client() { ::shutdown(socket.get(), SHUT_RDWR); }
+
+ModbusServer::ModbusServer(Service& service, ModbusSettings settings)
+    : service_(service),
+      settings_(std::move(settings)),
+      listener_(listen_for_plcs(settings_)),
+      handshake_(settings_.in_flight) {
+  service_.listen_for_answers([this](const Answer& answer) {
+    const std::scoped_lock lock(mutex_);
+    handshake_.answer(answer);
+  });
+  acceptor_ = std::jthread([this](const std::stop_token& stop) { accept_clients(stop); });
+}
+
+ModbusServer::~ModbusServer() {
+  for (const Instant end = Clock::now() + kLastResultsWait; has_results() && Clock::now() < end;) {
+    std::this_thread::sleep_for(Duration(10));
+  }
+  service_.listen_for_answers({});
+}
+
+bool ModbusServer::has_results() {
+  const std::scoped_lock lock(mutex_);
+  return handshake_.has_results();
+}
+
+void ModbusServer::accept_clients(const std::stop_token& stop) {
+  while (!stop.stop_requested()) {
+    clients_.remove_if([](const Client& client) { return client.finished.load(); });
+    pollfd readable{.fd = listener_.get(), .events = POLLIN};
+    if (::poll(&readable, 1, kAcceptWaitMs) <= 0) continue;
+    sockaddr_in peer{};
+    socklen_t size = sizeof peer;
+    const int socket = ::accept4(listener_.get(), reinterpret_cast<sockaddr*>(&peer), &size, SOCK_CLOEXEC);
+    if (socket < 0) continue;
+
+    std::array<char, INET_ADDRSTRLEN> text{};
+    const std::string address = ::inet_ntop(AF_INET, &peer.sin_addr, text.data(), text.size());
+    if (!settings_.clients.empty() && std::ranges::count(settings_.clients, address) == 0) {
+      log_warning(fmt::format("refused Modbus to {}, which is not in modbus.clients", address));
+      ::close(socket);
+      continue;
+    }
+    // A PLC that loses power leaves its connection open, and must still get in when it returns.
+    if (clients_.size() >= kMostClients) {
+      clients_.erase(std::ranges::min_element(clients_, {}, [](const Client& old) { return old.last_heard.load(); }));
+    }
+    Client& client = clients_.emplace_back(socket);
+    client.thread = std::jthread([this, &client] {
+      serve_client(client);
+      client.finished = true;
+    });
+  }
+}
+
+void ModbusServer::serve_client(Client& client) {
+  set_tcp_option(client.socket, TCP_NODELAY, true);
+  const ModbusContext context(modbus_new_tcp(settings_.address.c_str(), settings_.port), modbus_free);
+  modbus_set_socket(context.get(), client.socket.get());
+  // libmodbus sleeps for this long before some error replies; half a second by default.
+  modbus_set_response_timeout(context.get(), 0, 1);
+
+  std::array<std::uint8_t, MODBUS_TCP_MAX_ADU_LENGTH> request{};
+  for (int size = 0; (size = modbus_receive(context.get(), request.data())) > 0; request.fill(0)) {
+    client.last_heard = Clock::now();
+    if (!is_register_function(request.at(modbus_get_header_length(context.get())))) {
+      modbus_flush(context.get());
+      modbus_reply_exception(context.get(), request.data(), MODBUS_EXCEPTION_ILLEGAL_FUNCTION);
+      continue;
+    }
+    // The reply is made from a copy, so it shows one moment, and sending it holds no lock.
+    std::unique_lock lock(mutex_);
+    const HoldingRegisters before = handshake_.holding_registers();
+    InputRegisters inputs = handshake_.input_registers(service_.status());
+    lock.unlock();
+    HoldingRegisters after = before;
+    modbus_mapping_t mapping{.nb_input_registers = input::count,
+                             .nb_registers = holding::count,
+                             .tab_input_registers = inputs.data(),
+                             .tab_registers = after.data()};
+    // libmodbus writes and replies in one call. The cork holds the reply back until the write has taken effect.
+    set_tcp_option(client.socket, TCP_CORK, true);
+    modbus_reply(context.get(), request.data(), size, &mapping);
+    if (after != before) apply(before, after);
+    set_tcp_option(client.socket, TCP_CORK, false);
+  }
+}
+
+void ModbusServer::apply(const HoldingRegisters& before, const HoldingRegisters& after) {
+  std::unique_lock lock(mutex_);
+  HoldingRegisters merged = handshake_.holding_registers();
+  for (std::size_t index = 0; index < merged.size(); ++index) {
+    if (after[index] != before[index]) merged[index] = after[index];
+  }
+  const PlcRequests requests = handshake_.write(merged);
+  lock.unlock();
+
+  const bool right_product = !requests.product || change_product(*requests.product);
+  bool taken = false;
+  try {
+    if (requests.trigger && right_product) service_.trigger(*requests.trigger);
+    taken = right_product;
+  } catch (const Refusal&) {
+    // Answered below.
+  }
+  lock.lock();
+  if (requests.product) handshake_.product_changed(right_product);
+  if (requests.trigger && !taken) handshake_.answer({.number = *requests.trigger});
+}
+
+bool ModbusServer::change_product(int number) {
+  const std::vector<ProductSettings>& products = service_.settings().products;
+  const auto product = std::ranges::find(products, number, &ProductSettings::number);
+  try {
+    if (product == products.end()) throw Refusal(Refusal::Cause::unknown, "no product has this number");
+    service_.changeover().apply({.product = product->name});
+    return true;
+  } catch (const std::exception& error) {
+    log_warning(fmt::format("refused the PLC's change to product {}: {}", number, error.what()));
+    return false;
+  }
+}
+
+}  // namespace kilnsight::station

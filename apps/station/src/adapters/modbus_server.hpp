@@ -1,0 +1,47 @@
+#pragma once
+
+#include <list>
+
+#include "adapters/handshake.hpp"
+#include "descriptor.hpp"
+#include "service/service.hpp"
+
+namespace kilnsight::station {
+
+/// Serves the handshake over Modbus TCP. Each client has a thread, so that none can stall another.
+class ModbusServer {
+ public:
+  /// Throws std::system_error if it cannot listen.
+  ModbusServer(Service& service, ModbusSettings settings);
+  /// Gives the PLC a moment to read the last results.
+  ~ModbusServer();
+
+ private:
+  struct Client {
+    explicit Client(int accepted) : socket(accepted) {}
+    ~Client();
+
+    Descriptor socket;
+    /// Instant::min() until its first request.
+    std::atomic<Instant> last_heard = Instant::min();
+    std::atomic<bool> finished = false;
+    std::jthread thread;
+  };
+
+  void accept_clients(const std::stop_token& stop);
+  void serve_client(Client& client);
+  /// Applies the registers that one request changed.
+  void apply(const HoldingRegisters& before, const HoldingRegisters& after);
+  bool change_product(int number);
+  bool has_results();
+
+  Service& service_;
+  ModbusSettings settings_;
+  Descriptor listener_;
+  std::mutex mutex_;
+  Handshake handshake_;
+  std::list<Client> clients_;
+  std::jthread acceptor_;
+};
+
+}  // namespace kilnsight::station

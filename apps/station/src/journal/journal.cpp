@@ -1,0 +1,70 @@
+#include "journal/journal.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+
+#include <cstring>
+
+#include "journal/schema.hpp"
+#include "kilnsight/pipeline/error.hpp"
+#include "refusal.hpp"
+
+namespace kilnsight::station {
+namespace {
+
+int open_data_folder(const std::filesystem::path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) throw InputError(fmt::format("{}: {}", folder.string(), error.message()));
+  const int descriptor = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor < 0) throw InputError(fmt::format("{}: {}", folder.string(), std::strerror(errno)));
+  return descriptor;
+}
+
+}  // namespace
+
+Journal::Journal(const std::filesystem::path& folder) try
+    : file_(folder / "journal.sqlite"), lock_(open_data_folder(folder)), writer_(file_) {
+  if (::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0) {
+    throw InputError(fmt::format("{}: another station is using this data folder", folder.string()));
+  }
+  const std::int64_t version = writer_.integer("PRAGMA user_version");
+  if (version > std::ssize(kSchemaSteps)) {
+    throw InputError(fmt::format("{}: this journal is from a newer release of Kilnsight", file_.string()));
+  }
+  if (version == 0) writer_.script("PRAGMA auto_vacuum = INCREMENTAL");
+  // FULL syncs at each commit; by default a power cut may undo the last ones. Debian turns secure_delete on.
+  writer_.script(
+      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = OFF;"
+      "PRAGMA journal_size_limit = 67108864");
+  for (std::int64_t step = version; step < std::ssize(kSchemaSteps); ++step) {
+    write([&](Database& db) { db.script(fmt::format("{}; PRAGMA user_version = {}", kSchemaSteps[step], step + 1)); });
+  }
+} catch (const Refusal& failure) {
+  throw InputError(fmt::format("{}: {}", folder.string(), failure.what()));
+}
+
+void Journal::write(const std::function<void(Database&)>& change) {
+  const std::scoped_lock lock(mutex_);
+  try {
+    writer_.script("BEGIN IMMEDIATE");
+    change(writer_);
+    writer_.script("COMMIT");
+  } catch (...) {
+    writer_.roll_back();
+    throw;
+  }
+}
+
+std::optional<std::string> recall(Database& db, std::string_view key) {
+  Statement row = db.query("SELECT value FROM state WHERE key = ?", key);
+  if (!row.next()) return std::nullopt;
+  return row.text(0);
+}
+
+void remember(Database& db, std::string_view key, std::string_view value) {
+  db.run("INSERT OR REPLACE INTO state VALUES (?, ?)", key, value);
+}
+
+}  // namespace kilnsight::station

@@ -1,0 +1,111 @@
+#include "journal/results.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "kilnsight/pipeline/explain.hpp"
+#include "kilnsight/pipeline/formats.hpp"
+#include "kilnsight/pipeline/names.hpp"
+
+namespace kilnsight::station {
+namespace {
+
+using nlohmann::ordered_json;
+
+constexpr int kHeatSide = 512;
+
+/// Names cannot tell which shot a region is in: a retake may have the name of the first shot.
+std::vector<int> regions_in(const Record& record, const Evidence& evidence) {
+  std::vector<int> indices;
+  for (int index = 0; index < std::ssize(record.regions); ++index) {
+    const Region& region = record.regions[index];
+    const auto is_region = [&](const Finding& finding) { return finding.box == region.finding.box; };
+    if (region.file == evidence.file && region.page == evidence.page &&
+        std::ranges::any_of(evidence.findings, is_region)) {
+      indices.push_back(index);
+    }
+  }
+  return indices;
+}
+
+void keep_exhibit(Database& db, RowId result, const OpenPart& part, const Record& record) {
+  const Inspector& inspector = part.setup.product->inspector;
+  ordered_json shots = ordered_json::array();
+  for (const Shot& shot : part.shots) {
+    shots.push_back({{"file", shot.evidence.file},
+                     {"page", shot.evidence.page},
+                     {"view", shot.view},
+                     {"attempt", shot.attempt},
+                     {"width", shot.evidence.size.width},
+                     {"height", shot.evidence.size.height},
+                     {"judged", shot.evidence.judged()},
+                     {"heat", !shot.evidence.cell_scores.empty()},
+                     {"detail", shot.evidence.detail},
+                     {"regions", regions_in(record, shot.evidence)}});
+  }
+  const ordered_json exhibit = {{"shots", shots}, {"explanation", explanation_json(inspector, record)}};
+  db.run("INSERT INTO exhibits VALUES (?, ?)", result, json_text(exhibit));
+  for (std::size_t position = 0; position < part.shots.size(); ++position) {
+    const Shot& shot = part.shots[position];
+    const cv::Mat heat = heat_overlay(inspector, shot.evidence, kHeatSide);
+    const std::string png = heat.empty() ? std::string() : encode_png(heat);
+    db.run("INSERT INTO shots VALUES (?, ?, ?, ?, ?)", result, position, shot.image, shot.evidence.page, Blob{png});
+  }
+}
+
+void add_to_tallies(Database& db, const OpenPart& part, const Record& record) {
+  int frames = 0;
+  int judged = 0;
+  double brightness = 0;
+  double typicality = 0;
+  for (const Shot& shot : part.shots) {
+    if (shot.attempt != part.attempt || shot.evidence.size.empty()) continue;
+    ++frames;
+    brightness += shot.evidence.capture.exposure.brightness;
+    if (!shot.evidence.judged()) continue;
+    ++judged;
+    typicality += shot.evidence.typicality;
+  }
+  db.run(
+      "INSERT INTO tallies VALUES (?1, ?2, ?3, ?4, 1, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE SET parts = parts + 1, "
+      "frames = frames + ?5, brightness = brightness + ?6, judged = judged + ?7, typicality = typicality + ?8",
+      timestamp_now() / kMinute, part.setup.product->name, name_of(record.route), record.class_name.value_or(""),
+      frames, brightness, judged, typicality);
+}
+
+}  // namespace
+
+StoredResult append_result(Database& db, const ordered_json& fields, RowId inspection) {
+  const auto text = [&](const char* key) {
+    return fields.at(key).is_null() ? std::nullopt : std::optional(fields.at(key).get<std::string>());
+  };
+  const Timestamp time = timestamp_now();
+  const RowId id = db.insert("INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, nullif(?, 0))",
+                             time, text("kind"), text("part"), text("product"), text("lot"), text("model"),
+                             fields.at("attempt").get<int>(), text("route"), text("reason"), text("class"),
+                             fields.at("shadow").get<bool>(), inspection);
+  ordered_json result = {{"id", id}, {"time", iso_time(time)}};
+  for (const auto& [key, value] : fields.items()) result.emplace(key, ordered_json(value));
+  StoredResult stored{id, json_text(result)};
+  db.run("INSERT INTO records VALUES (?, ?)", id, stored.json);
+  return stored;
+}
+
+StoredResult append_inspection(Database& db, const std::string& station, const OpenPart& part, const Record& record,
+                               bool exhibit) {
+  ordered_json fields = {{"kind", "inspection"},  {"station", station},      {"product", part.setup.product->name},
+                         {"lot", part.setup.lot}, {"attempt", part.attempt}, {"shadow", part.setup.shadow},
+                         {"source", part.source}};
+  fields.update(record_json(record));
+  StoredResult stored = append_result(db, fields);
+  add_to_tallies(db, part, record);
+  if (exhibit) {
+    keep_exhibit(db, stored.id, part, record);
+    if (record.route == Route::review || record.route == Route::accept) {
+      db.run("UPDATE results SET status = ? WHERE id = ?", record.route == Route::review ? "open" : "audit", stored.id);
+    }
+  }
+  return stored;
+}
+
+}  // namespace kilnsight::station

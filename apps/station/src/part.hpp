@@ -1,0 +1,124 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "clock.hpp"
+#include "kilnsight/pipeline/inspector.hpp"
+
+// What passes between the adapters, the service and the journal.
+namespace kilnsight::station {
+
+/// Of a row in the journal; 0 is none.
+using RowId = std::int64_t;
+using Fingerprint = std::int64_t;
+/// What a PLC calls a part.
+using PartNumber = std::uint32_t;
+
+struct Product {
+  std::string name;
+  int number = 0;
+  Inspector inspector;
+};
+
+/// What the line is running. A part keeps the one that it arrived under.
+struct Setup {
+  std::shared_ptr<const Product> product;
+  std::string lot;
+  bool shadow = false;
+};
+
+/// One version of a file in the hot folder. Times are in nanoseconds.
+struct FileVersion {
+  std::int64_t size = 0;
+  std::int64_t modified = 0;
+  std::int64_t changed = 0;
+  Fingerprint content = 0;
+};
+
+/// An image as an adapter hands it in.
+struct Arrival {
+  /// "http" or "folder".
+  std::string source;
+  std::string bytes;
+  /// Why there are no bytes, if its file could not be read.
+  std::string failure;
+  std::string camera;
+  /// Either may be empty, but not both: a part's id follows from the file's name.
+  std::string name;
+  std::string part;
+  /// Equal for shots of one view; if empty, views are told apart by their order.
+  std::string view;
+  std::string idempotency_key;
+  /// When the station first saw it; kBeforeStart if that is not known.
+  Instant noticed = Clock::now();
+  /// Noted with the result, so that this file is not inspected again.
+  std::optional<FileVersion> file;
+  /// Whether a file that cannot be decoded may yet be completed.
+  bool may_grow = false;
+};
+
+inline constexpr Instant kBeforeStart = Instant::min();
+
+/// What became of an arrival. Unless it is `incomplete`, this is on disk.
+struct Receipt {
+  enum class State { decided, waiting, incomplete };
+  State state = State::incomplete;
+  /// The result's JSON, once the part is decided.
+  std::string json;
+  /// While it waits for more views.
+  std::string part;
+  int views = 0;
+  int views_needed = 0;
+};
+
+/// One frame of a part.
+struct Shot {
+  std::string view;
+  int attempt = 1;
+  Evidence evidence;
+  RowId image = 0;
+};
+
+/// A part that has no final route yet.
+struct OpenPart {
+  RowId row = 0;
+  std::string id;
+  std::string source;
+  Setup setup;
+  /// Oldest first.
+  std::vector<Shot> shots;
+  int attempt = 0;
+  /// Whether `attempt` is gathering its views; if not, it ended in `resample`.
+  bool collecting = false;
+  Instant began;
+  Instant deadline;
+
+  std::optional<PartNumber> number;
+  /// When a PLC last asked about it, and whether it is still owed an answer.
+  std::optional<Instant> triggered;
+  bool awaited = false;
+  /// Whether it has a shot from before this run, which may be of an earlier part with the same number.
+  bool inherited = false;
+};
+
+/// A result as a PLC needs it.
+struct Answer {
+  PartNumber number = 0;
+  /// 0 if the result could not be recorded; the other fields then mean nothing.
+  RowId result = 0;
+  Route route = Route::resample;
+  Reason reason = Reason::unreadable;
+  /// Index into Model::classes().
+  std::optional<int> class_index;
+  double good = 0;
+  double class_membership = 0;
+  int attempt = 0;
+  int product = 0;
+  bool shadow = false;
+};
+
+}  // namespace kilnsight::station

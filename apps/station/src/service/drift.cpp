@@ -1,0 +1,48 @@
+#include "service/drift.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "kilnsight/pipeline/dataset.hpp"
+
+namespace kilnsight::station {
+namespace {
+
+constexpr double kTrainingTail = 0.05;
+// Training images from one afternoon vary less than a healthy line does.
+constexpr double kBrightnessMargin = 1.05;
+constexpr double kTypicalityMargin = 0.8;
+
+double nearest_rank(std::vector<double> values, double share) {
+  const auto nth = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
+  std::ranges::nth_element(values, nth);
+  return *nth;
+}
+
+}  // namespace
+
+Baseline baseline_of(std::span<const HeldOut> training) {
+  std::vector<double> brightness;
+  std::vector<double> typicality;
+  for (const HeldOut& image : training) {
+    if (image.label != kGood || !image.evidence.judged()) continue;
+    brightness.push_back(image.evidence.capture.exposure.brightness);
+    typicality.push_back(image.evidence.typicality);
+  }
+  if (brightness.empty()) return {};
+  return {.darkest = nearest_rank(brightness, kTrainingTail) / kBrightnessMargin,
+          .brightest = nearest_rank(brightness, 1 - kTrainingTail) * kBrightnessMargin,
+          .least_typical = nearest_rank(typicality, kTrainingTail) * kTypicalityMargin};
+}
+
+void RunningMedian::add(double value) {
+  values_.push_back(value);
+  if (values_.size() > window_) values_.pop_front();
+}
+
+std::optional<double> RunningMedian::value() const {
+  if (values_.size() < window_) return std::nullopt;
+  return nearest_rank({values_.begin(), values_.end()}, 0.5);
+}
+
+}  // namespace kilnsight::station

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <condition_variable>
+#include <thread>
+
+#include "journal/journal.hpp"
+#include "service/monitor.hpp"
+
+namespace kilnsight::station {
+
+/// Looks after the disk, on a thread of its own: applies retention, and knows whether results can be recorded.
+class Housekeeper {
+ public:
+  Housekeeper(const StationSettings& settings, Journal& journal, Monitor& monitor);
+
+  /// Why no result can be recorded; empty if all is well.
+  std::string fault() const;
+  /// The fault stands until a trial write succeeds.
+  void write_failed(const std::string& why);
+
+ private:
+  void run(const std::stop_token& stop);
+  /// Says whether there is more to prune.
+  bool make_round();
+  void set_fault(const std::string& fault);
+
+  const StationSettings& settings_;
+  Journal& journal_;
+  Monitor& monitor_;
+  mutable std::mutex mutex_;
+  std::condition_variable_any stopped_;
+  std::string fault_;
+  std::jthread thread_;
+};
+
+}  // namespace kilnsight::station

@@ -1,0 +1,259 @@
+#include "service/line.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "journal/results.hpp"
+#include "refusal.hpp"
+#include "service/attempts.hpp"
+
+namespace kilnsight::station {
+namespace {
+
+constexpr Duration kRetryAfterFailure{1000};
+
+FramePrint frame_print(const Analysed& image) {
+  const Evidence& page = image.pages.front();
+  if (!page.judged()) return {image.content, image.content};
+  const features::Exposure& exposure = page.capture.exposure;
+  const std::array measures{exposure.brightness, exposure.focus, page.typicality, page.rest_score};
+  Fingerprint look = fingerprint({reinterpret_cast<const char*>(measures.data()), sizeof measures});
+  for (int y = 0; y < page.cell_scores.rows; ++y) {
+    look = fingerprint({page.cell_scores.ptr<char>(y), page.cell_scores.cols * sizeof(float)}, look);
+  }
+  return {image.content, look};
+}
+
+std::string camera_key(const Arrival& arrival) { return arrival.source + "/" + arrival.camera; }
+
+Fingerprint request_print(const Analysed& image) {
+  return fingerprint(image.arrival.view, fingerprint(image.arrival.part, image.content));
+}
+
+void note_arrival(Database& db, const Analysed& image, const OpenPart& part, RowId result) {
+  const Arrival& arrival = image.arrival;
+  if (arrival.file) note_file(db, arrival.name, *arrival.file);
+  if (!arrival.idempotency_key.empty()) {
+    note_request(db, arrival.idempotency_key, request_print(image), part.row, result);
+  }
+  // Cameras that share a folder take turns, in any order, so one's last frame may be this far back.
+  const int depth = 2 * views_needed(part) - 1;
+  if (image.pages.front().fault != Reason::unreadable) note_frame(db, camera_key(arrival), frame_print(image), depth);
+}
+
+/// By the image's content: every fiftieth part could always come from the same cavity of a mould.
+bool chosen_for_audit(Fingerprint chance, double share) {
+  constexpr std::uint64_t kScale = 1'000'000;
+  return static_cast<double>(static_cast<std::uint64_t>(chance) % kScale) < share * kScale;
+}
+
+bool same_model(const Setup& a, const Setup& b) {
+  return a.product->name == b.product->name && a.product->inspector.model().id() == b.product->inspector.model().id();
+}
+
+Receipt waiting_receipt(const OpenPart& part) {
+  return {
+      .state = Receipt::State::waiting, .part = part.id, .views = views_come(part), .views_needed = views_needed(part)};
+}
+
+}  // namespace
+
+void analyse(Analysed& image) {
+  const Inspector& inspector = image.setup.product->inspector;
+  Arrival& arrival = image.arrival;
+  try {
+    image.content = fingerprint(arrival.bytes);
+    if (arrival.part.empty()) arrival.part = part_id(arrival.name, inspector.recipe().parts);
+    if (!arrival.failure.empty()) throw std::runtime_error(arrival.failure);
+    image.pages = inspector.analyse_bytes(arrival.bytes, arrival.name);
+  } catch (const std::exception& error) {
+    image.pages = {failed_view(arrival.name, Reason::unreadable, error.what())};
+  }
+}
+
+std::optional<PartNumber> part_number(const std::string& id) {
+  constexpr const char* kDigits = "0123456789";
+  const std::size_t first = id.find_first_of(kDigits, id.rfind('/') + 1);
+  if (first == std::string::npos) return std::nullopt;
+  PartNumber number = 0;
+  const auto [end, error] = std::from_chars(id.data() + first, id.data() + id.size(), number);
+  // In "17_2" either could be the part's, and a guess could give part 2 the verdict on part 17.
+  if (error != std::errc() || id.find_first_of(kDigits, end - id.data()) != std::string::npos) return std::nullopt;
+  return number;
+}
+
+Line::Line(const StationSettings& settings, Journal& journal, LineEvents events)
+    : settings_(settings), journal_(journal), events_(std::move(events)) {}
+
+void Line::recover(const FindProduct& find_product, Instant now) {
+  for (auto& [part, saved] : journal_.read([&](Database& db) { return load_open_parts(db, find_product); })) {
+    const Duration left = settings_.queue.retake_timeout - Duration(std::abs(timestamp_now() - saved));
+    part.deadline = now + (part.collecting ? std::min(left, settings_.queue.view_timeout) : left);
+    part.began = kBeforeStart;
+    part.inherited = true;
+    parts_.push_back(std::move(part));
+  }
+}
+
+Receipt Line::take(Analysed image, Instant now) {
+  if (image.arrival.may_grow && image.pages.back().fault == Reason::unreadable) return {};
+  if (std::optional<Receipt> earlier = repeat_request(image)) return *earlier;
+
+  auto known = find_part(image);
+  if (known != parts_.end() && known->collecting && has_come(*known, view_of(*known, image.arrival))) {
+    // One camera is a round ahead of another: what has come so far was an attempt with a view missing.
+    commit(known, *known, nullptr, true, now);
+    known = find_part(image);
+  }
+  OpenPart part = joined(known, image, now);
+  const bool complete = views_come(part) >= views_needed(part);
+  return commit(known, std::move(part), &image, complete, now);
+}
+
+std::optional<Receipt> Line::repeat_request(const Analysed& image) {
+  const std::string& key = image.arrival.idempotency_key;
+  if (key.empty()) return std::nullopt;
+  std::optional<KnownRequest> request;
+  journal_.write([&](Database& db) { request = find_request(db, key); });
+  if (!request) return std::nullopt;
+  if (request->content != request_print(image)) {
+    throw Refusal(Refusal::Cause::conflict, "this idempotency key was used for another image or part");
+  }
+  if (!request->json.empty()) return Receipt{.state = Receipt::State::decided, .json = request->json};
+  const auto part = std::ranges::find(parts_, request->open_part, &OpenPart::row);
+  if (part == parts_.end()) throw Refusal(Refusal::Cause::conflict, "the result for this idempotency key has expired");
+  return waiting_receipt(*part);
+}
+
+bool Line::in_time_for(Instant triggered, Instant noticed) const {
+  return settings_.modbus && noticed >= triggered - settings_.modbus->timeout;
+}
+
+Line::Parts::iterator Line::find_part(const Analysed& image) {
+  const Arrival& arrival = image.arrival;
+  // After a changeover, an id that comes again is a part of the new product.
+  const auto can_join = [&](const OpenPart& part) { return part.collecting || same_model(part.setup, image.setup); };
+  const std::optional<PartNumber> number = part_number(arrival.part);
+  const auto triggered = std::ranges::find_if(parts_, [&](const OpenPart& part) {
+    return part.triggered && part.number == number && in_time_for(*part.triggered, arrival.noticed) && can_join(part);
+  });
+  if (triggered != parts_.end()) return triggered;
+  return std::ranges::find_if(
+      parts_, [&](const OpenPart& part) { return !part.triggered && part.id == arrival.part && can_join(part); });
+}
+
+OpenPart Line::joined(Parts::iterator known, Analysed& image, Instant now) {
+  const Arrival& arrival = image.arrival;
+  OpenPart part = known == parts_.end() ? OpenPart{.number = part_number(arrival.part)} : *known;
+  if (!part.collecting) {
+    begin_attempt(part, image.setup, arrival.noticed);
+    part.deadline = now + settings_.queue.view_timeout;
+  } else if (!same_model(part.setup, image.setup)) {
+    image.setup = part.setup;
+    analyse(image);
+  }
+  if (part.shots.empty()) part.id = arrival.part;
+  part.source = arrival.source;
+  part.began = std::min(part.began, arrival.noticed);
+  part.inherited = part.inherited || arrival.noticed == kBeforeStart;
+
+  bool repeated = false;
+  journal_.write([&](Database& db) { repeated = is_recent_frame(db, camera_key(arrival), frame_print(image)); });
+  std::vector<Evidence> pages = image.pages;
+  if (repeated) std::ranges::transform(pages, pages.begin(), repeated_view);
+  add_shots(part, view_of(part, arrival), pages);
+  return part;
+}
+
+Receipt Line::commit(Parts::iterator known, OpenPart part, const Analysed* image, bool decide, Instant now) {
+  std::optional<Record> record;
+  if (decide) {
+    record = decide_part(part);
+    part.collecting = false;
+    part.deadline = now + settings_.queue.retake_timeout;
+  }
+  const bool stays_open = !record || record->route == Route::resample;
+  const bool keep_images = !record || record->route != Route::accept ||
+                           (image && chosen_for_audit(image->content, settings_.storage.audit_share));
+  StoredResult result;
+  journal_.write([&](Database& db) {
+    if (image && keep_images) {
+      const RowId stored = store_image(db, image->arrival.bytes);
+      std::for_each(part.shots.end() - std::ssize(image->pages), part.shots.end(),
+                    [&](Shot& shot) { shot.image = stored; });
+    }
+    if (record) {
+      result = append_inspection(db, settings_.name, part, *record, keep_images);
+      answer_requests(db, part.row, result.id);
+    }
+    stays_open ? save_open_part(db, part) : drop_open_part(db, part.row);
+    if (image) note_arrival(db, *image, part, result.id);
+  });
+
+  if (image) events_.image(image->arrival, image->setup, part.shots.back().evidence);
+  if (record) {
+    events_.result(part, *record, result.id);
+    offer_answer(part, answer_for(part, *record, result.id));
+  }
+  Receipt receipt = record ? Receipt{.state = Receipt::State::decided, .json = result.json} : waiting_receipt(part);
+  if (known != parts_.end()) parts_.erase(known);
+  if (stays_open) parts_.push_back(std::move(part));
+  return receipt;
+}
+
+void Line::offer_answer(OpenPart& part, const Answer& answer) {
+  if (std::exchange(part.awaited, false)) {
+    events_.answer(answer);
+    return;
+  }
+  if (!settings_.modbus || !part.number || part.inherited) return;
+  // Where two parts carry one number, the one that was not accepted speaks for it.
+  const auto rival = early_.find(*part.number);
+  const bool replaces = rival == early_.end() || rival->second.answer.route == Route::accept ||
+                        (rival->second.answer.route == Route::resample && rival->second.part == part.id);
+  if (replaces) early_[*part.number] = {answer, part.id, part.began};
+}
+
+void Line::trigger(PartNumber number, const Setup& setup, Instant now) {
+  auto part = std::ranges::find_if(parts_, [&](const OpenPart& open) {
+    return open.number == number && !open.inherited &&
+           (open.collecting ? in_time_for(now, open.began) : same_model(open.setup, setup));
+  });
+  const auto early = early_.extract(number);
+  const bool more_is_coming = part != parts_.end() && part->collecting;
+  if (early && in_time_for(now, early.mapped().began) && !more_is_coming) {
+    if (part != parts_.end()) part->triggered = now;
+    events_.answer(early.mapped().answer);
+    return;
+  }
+  if (part == parts_.end()) part = parts_.insert(part, {.id = std::to_string(number), .number = number});
+  if (!part->collecting) {
+    begin_attempt(*part, setup, now);
+    part->source = "modbus";
+  }
+  part->triggered = now;
+  part->awaited = true;
+  part->deadline = now + settings_.modbus.value().timeout;
+}
+
+void Line::advance(Instant now) {
+  std::erase_if(early_, [&](const auto& entry) { return !in_time_for(now, entry.second.began); });
+  const auto is_due = [&](const OpenPart& part) { return part.deadline <= now; };
+  for (auto part = std::ranges::find_if(parts_, is_due); part != parts_.end();
+       part = std::ranges::find_if(parts_, is_due)) {
+    try {
+      if (part->collecting) {
+        commit(part, *part, nullptr, true, now);
+      } else {
+        journal_.write([&](Database& db) { drop_open_part(db, part->row); });
+        parts_.erase(part);
+      }
+    } catch (const std::exception&) {
+      if (std::exchange(part->awaited, false)) events_.answer({.number = part->number.value_or(0)});
+      part->deadline = now + kRetryAfterFailure;
+      throw;
+    }
+  }
+}
+
+}  // namespace kilnsight::station

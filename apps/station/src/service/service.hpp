@@ -1,0 +1,88 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <future>
+
+#include "journal/reviews.hpp"
+#include "service/changeover.hpp"
+#include "service/housekeeper.hpp"
+#include "service/line.hpp"
+#include "service/status.hpp"
+
+namespace kilnsight::station {
+
+/// The station, less its protocols. Images and triggers join one queue. Workers analyse images side by side; a clerk
+/// then takes everything in its order of arrival to the Line, which records it. Any thread may call any method.
+class Service {
+ public:
+  /// Throws InputError.
+  explicit Service(StationSettings settings);
+  ~Service();
+
+  /// Throws Refusal if `submit` would, so that a caller need not fetch an image in vain.
+  void check_room() const;
+  /// Both this and the future throw Refusal, and then nothing has been recorded.
+  std::future<Receipt> submit(Arrival arrival);
+
+  /// The listener hears one answer for each trigger that is taken. It must be quick, and not call the service.
+  void listen_for_answers(std::function<void(const Answer&)> listener);
+  /// Throws Refusal if the station is stopping or cannot record.
+  void trigger(PartNumber number);
+
+  /// Both give the new result's JSON, and throw Refusal.
+  std::string review(RowId inspection, const Review& review);
+  std::string undo_review(RowId inspection, const std::string& reviewer);
+
+  Status status() const;
+  /// Takes nothing more, and returns when all that was taken is on disk.
+  void drain();
+
+  const StationSettings& settings() const { return settings_; }
+  Journal& journal() { return journal_; }
+  Changeover& changeover() { return changeover_; }
+  Monitor& monitor() { return monitor_; }
+
+ private:
+  /// An image, or a trigger.
+  struct Job {
+    enum class Stage { waiting, analysing, ready };
+    Stage stage = Stage::waiting;
+    Instant time;
+    Analysed image;
+    std::optional<PartNumber> trigger;
+    std::promise<Receipt> receipt;
+  };
+
+  LineEvents line_events();
+  void refuse_unless_working() const;
+  bool is_full() const;
+  void run_worker();
+  void run_clerk();
+  void carry_out(Job& job);
+  void pass_time(Instant now);
+  std::string add_result(const std::function<StoredResult(Database&)>& append);
+  void note_result(RowId id);
+
+  const StationSettings settings_;
+  Journal journal_;
+  Changeover changeover_;
+  Monitor monitor_;
+  Housekeeper housekeeper_;
+  Line line_;
+
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  /// A deque leaves its jobs in place, so each is worked on with the lock released.
+  std::deque<Job> queue_;
+  int queued_images_ = 0;
+  bool draining_ = false;
+  RowId last_result_ = 0;
+  Instant last_tick_ = Clock::now();
+
+  std::mutex listener_mutex_;
+  std::function<void(const Answer&)> listener_;
+  std::vector<std::jthread> threads_;
+};
+
+}  // namespace kilnsight::station

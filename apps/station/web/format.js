@@ -1,0 +1,32 @@
+// Values as people read them.
+
+/** @param {number} share */
+export function percent(share) {
+  return `${Math.round(share * 100)}%`;
+}
+
+/**
+ * "glaze_fault" as "Glaze fault".
+ * @param {string} name
+ */
+export function words(name) {
+  return name.charAt(0).toUpperCase() + name.slice(1).replace(/_/g, " ");
+}
+
+/**
+ * The time of day, with the date unless it is today's.
+ * @param {string} iso
+ */
+export function moment(iso) {
+  const date = new Date(iso);
+  const time = date.toLocaleTimeString([], {hourCycle: "h23"});
+  return date.toDateString() === new Date().toDateString() ? time : `${date.toLocaleDateString()} ${time}`;
+}
+
+/**
+ * A path as one word of a shell command.
+ * @param {string} path
+ */
+export function shellWord(path) {
+  return /^[\w./-]+$/.test(path) ? path : `'${path.replace(/'/g, "'\\''")}'`;
+}

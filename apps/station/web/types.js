@@ -1,0 +1,83 @@
+// The shapes of the API's replies, as far as the page uses them; openapi.json has them in full.
+
+/** @typedef {{x: number, y: number, width: number, height: number}} Box */
+/** @typedef {Box & {shot: number}} MarkedBox */
+/** @typedef {Box & {class: string, membership: number, tolerated?: boolean}} Region */
+
+/**
+ * @typedef {object} Result
+ * @property {number} id
+ * @property {string} time
+ * @property {"inspection" | "review" | "undo"} kind
+ * @property {string} product
+ * @property {string} lot
+ * @property {number} attempt
+ * @property {boolean} shadow
+ * @property {string} part
+ * @property {string} route
+ * @property {string} reason
+ * @property {string | null} class
+ * @property {Record<string, number> | null} memberships
+ * @property {Region[]} regions
+ * @property {string} model
+ * @property {boolean} provisional
+ * @property {string} [reviewer]
+ * @property {MarkedBox[]} [boxes]
+ */
+/** @typedef {{items: Result[], next: number | null}} ResultPage */
+
+/**
+ * @typedef {object} Shot
+ * @property {string} file
+ * @property {string} view
+ * @property {number} attempt
+ * @property {number} width
+ * @property {number} height
+ * @property {boolean} heat
+ * @property {string} detail
+ * @property {number[]} regions Indices into the result's regions.
+ */
+
+/**
+ * @typedef {object} ExplainedRegion
+ * @property {number} region
+ * @property {string} class
+ * @property {string} summary
+ * @property {{class: string, membership: number, file: string, drawn: boolean, picture: string}[]} prototypes
+ * @property {{meaning: string, deviation: number, share: number}[]} features
+ */
+
+/**
+ * @typedef {object} Evidence
+ * @property {Result} result
+ * @property {string | null} status
+ * @property {Result | null} review
+ * @property {Shot[]} shots
+ * @property {{summary: string, rules: {text: string, reasons: string[]}[], regions: ExplainedRegion[]} | null} explanation
+ */
+
+/**
+ * @typedef {object} Status
+ * @property {string} station
+ * @property {string} state
+ * @property {string} product
+ * @property {string} model
+ * @property {string} lot
+ * @property {boolean} shadow
+ * @property {{name: string, message: string}[]} alarms
+ * @property {string[]} classes
+ * @property {{name: string, number: number, file: string, model: string}[]} products
+ * @property {number} last_result
+ * @property {number} open_reviews
+ */
+
+/** @typedef {{time: string, routes: Record<string, number>, brightness: number | null, typicality: number | null}} Step */
+/**
+ * @typedef {object} Trends
+ * @property {number} step_minutes
+ * @property {Step[]} steps
+ * @property {Record<string, number>} classes
+ * @property {Record<"brightness" | "typicality", [number, number]>} limits
+ */
+
+export {};

@@ -1,0 +1,62 @@
+// What the model made of a part, and why.
+import {bars, byId, el, fill, pill} from "./dom.js";
+import {moment, percent, words} from "./format.js";
+import {zoomToRegion} from "./stage.js";
+
+const SHOWN_DEFECTS = 2;
+const LEAST_SHOWN = 0.005;
+
+/** @param {Record<string, number>} memberships */
+function membershipBars(memberships) {
+  const {good, ...defects} = memberships;
+  const strongest = Object.entries(defects).filter(([, share]) => share >= LEAST_SHOWN).sort((a, b) => b[1] - a[1]);
+  /** @type {[string, number][]} */
+  const shown = [["good", good], ...strongest.slice(0, SHOWN_DEFECTS)];
+  return bars(shown.map(([name, share]) => ({
+    name: words(name),
+    share,
+    value: percent(share),
+    tone: name === "good" ? "accept" : "review",
+  })));
+}
+
+/** @param {import("./types.js").ExplainedRegion} region */
+function finding(region) {
+  const likenesses = region.prototypes.filter((match) => match.picture).map((match) => el("figure", {title: match.file},
+    el("img", {src: match.picture, alt: ""}),
+    `${match.drawn ? "Drawn defect" : words(match.class)} ${percent(match.membership)}`));
+  const features = region.features.map(({meaning, share}) => ({name: words(meaning), share, value: percent(share)}));
+  return el("div", {className: "finding"},
+    el("div", {className: "row"},
+      el("b", {}, words(region.class)),
+      el("button", {onclick: () => zoomToRegion(region.region)}, "Show")),
+    el("p", {}, region.summary),
+    likenesses.length > 0 && el("h3", {}, "Most like, in training"),
+    likenesses.length > 0 && el("div", {className: "likenesses"}, ...likenesses),
+    features.length > 0 && el("h3", {}, "What stands out"),
+    features.length > 0 && bars(features));
+}
+
+/** @param {import("./types.js").Evidence} evidence */
+export function showVerdict({result, explanation}) {
+  const facts = [
+    moment(result.time),
+    result.product,
+    result.lot && `lot ${result.lot}`,
+    result.attempt > 1 && `attempt ${result.attempt}`,
+    result.shadow && "shadow mode",
+    `${result.provisional ? "provisional model" : "model"} ${result.model}`,
+  ];
+  fill(byId("verdict"),
+    el("div", {className: "row"}, el("h2", {}, result.part), pill(result.route, words(result.reason))),
+    el("small", {}, facts.filter(Boolean).join(" · ")),
+    result.memberships && membershipBars(result.memberships));
+
+  byId("explanation").hidden = !explanation;
+  if (!explanation) return;
+  const rules = explanation.rules.map((rule) => el("div", {className: "finding"},
+    el("b", {}, rule.text), ...rule.reasons.map((reason) => el("p", {}, reason))));
+  fill(byId("explanation"),
+    el("h3", {}, "Why"), el("p", {}, explanation.summary), ...rules, ...explanation.regions.map(finding));
+  byId("explanation").scrollTop = 0;
+}

@@ -1,0 +1,150 @@
+#include <nlohmann/json.hpp>
+
+#include "bench.hpp"
+#include "refusal.hpp"
+
+namespace kilnsight::station {
+namespace {
+
+using namespace std::chrono_literals;
+using Resampling = LineBench;
+
+std::string outcome(const nlohmann::json& result) {
+  if (result.is_null()) return "waiting";
+  return result["route"].get<std::string>() + " " + result["reason"].get<std::string>() + " " +
+         result["attempt"].dump();
+}
+
+TEST_F(Resampling, ANewAttemptReplacesAFailedCapture) {
+  EXPECT_EQ(outcome(take(failed("a", Reason::blur))), "resample blur 1");
+  const nlohmann::json second = take(frame("a", 0.95));
+  EXPECT_EQ(outcome(second), "accept good 2");
+  EXPECT_NEAR(second["memberships"]["good"].get<double>(), 0.95, 1e-4);
+  EXPECT_EQ(count("open_parts"), 0);
+}
+
+TEST_F(Resampling, AnAmbiguousScoreIsAveragedWithTheNext) {
+  const double first = take(frame("a", 0.5))["score"];
+  const double alone = take(frame("b", 0.85))["score"];
+  const nlohmann::json second = take(frame("a", 0.85));
+  EXPECT_NEAR(second["score"].get<double>(), (first + alone) / 2, 1e-5);
+  EXPECT_EQ(outcome(second), "review borderline 2");
+}
+
+TEST_F(Resampling, TheLastAttemptGoesToReviewWithEveryShot) {
+  take(failed("a", Reason::blur));
+  EXPECT_EQ(outcome(take(failed("a", Reason::exposure))), "resample exposure 2");
+  EXPECT_EQ(outcome(take(failed("a", Reason::blur))), "review blur 3");
+  EXPECT_EQ(count("shots WHERE result = 3"), 3);
+  EXPECT_EQ(count("images"), 3);
+}
+
+TEST_F(Resampling, AnIdEndsWithAFinalRouteOrATimeLimit) {
+  EXPECT_EQ(outcome(take(frame("image", 0.01))), "review defect 1");
+  EXPECT_EQ(outcome(take(frame("image", 0.5))), "resample ambiguous 1");
+  wait(settings.queue.retake_timeout);
+  EXPECT_EQ(outcome(take(frame("image", 0.85))), "accept good 1");
+  EXPECT_EQ(count("open_parts"), 0);
+}
+
+TEST_F(Resampling, APartIsDecidedWhenAllItsViewsHaveCome) {
+  setup = setup_with({"parts.views=2"});
+  EXPECT_EQ(outcome(take(frame("a", 0.99, "top"))), "waiting");
+  EXPECT_EQ(outcome(take(frame("b", 0.99, "top"))), "waiting");
+  EXPECT_EQ(outcome(take(frame("b", 0.99, "side"))), "accept good 1");
+  EXPECT_EQ(outcome(take(frame("a", 0.01, "side"))), "review defect 1");
+}
+
+TEST_F(Resampling, AMissingViewIsNoticedOnTheTimeLimitAndCanBeShotAlone) {
+  setup = setup_with({"parts.views=2"});
+  take(frame("a", 0.99, "top"));
+  wait(settings.queue.view_timeout - 1ms);
+  EXPECT_TRUE(results().empty());
+  wait(1ms);
+  EXPECT_EQ(outcome(results().at(0)), "resample missing_view 1");
+  take(frame("a", 0.99, "side"));
+  wait(settings.queue.view_timeout);
+  EXPECT_EQ(outcome(results().at(1)), "accept good 2");
+}
+
+TEST_F(Resampling, OneViewShotTwiceIsNotTwoViews) {
+  setup = setup_with({"parts.views=2"});
+  take(frame("a", 0.99, "top"));
+  EXPECT_EQ(outcome(take(frame("a", 0.99, "top"))), "waiting");
+  EXPECT_EQ(outcome(results().at(0)), "resample missing_view 1");
+}
+
+TEST_F(Resampling, APartKeepsItsProductThroughAChangeover) {
+  setup = setup_with({"parts.views=2"}, "old");
+  take(frame("a", 0.99, "top"));
+  setup = setup_with({}, "new");
+  EXPECT_EQ(take(frame("a", 0.99, "side"))["product"], "old");
+  EXPECT_EQ(take(frame("b", 0.5))["product"], "new");
+  setup = setup_with({}, "third");
+  EXPECT_EQ(outcome(take(frame("b", 0.85))), "accept good 1");
+}
+
+TEST_F(Resampling, AFrozenCameraIsNeverAccepted) {
+  Analysed image = frame("a", 0.99);
+  EXPECT_EQ(outcome(take(image)), "accept good 1");
+  restart();
+  image.arrival.part = "b";
+  EXPECT_EQ(outcome(take(image)), "resample repeated_frame 1");
+  ++image.content;  // The same pixels with a new time stamp.
+  EXPECT_EQ(outcome(take(image)), "resample repeated_frame 2");
+  EXPECT_EQ(outcome(take(image)), "review repeated_frame 3");
+  image.arrival.camera = "another";
+  EXPECT_EQ(outcome(take(image)), "accept good 1");
+}
+
+TEST_F(Resampling, OneFrozenCameraOfTwoInAFolderIsNoticed) {
+  setup = setup_with({"parts.views=2"});
+  Analysed top = frame("a", 0.99, "top");
+  take(top);
+  take(frame("a", 0.99, "side"));
+  take(frame("b", 0.99, "side"));
+  top.arrival.part = "b";
+  EXPECT_EQ(outcome(take(top)), "resample repeated_frame 1");
+}
+
+TEST_F(Resampling, ViewsAndAttemptsSurviveARestart) {
+  setup = setup_with({"parts.views=2"});
+  Analysed top{.arrival = {.source = "http", .bytes = tile_jpeg(50), .part = "a", .view = "top"}, .setup = setup};
+  analyse(top);
+  const double score = setup.product->inspector.decide("a", top.pages).score.value();
+  take(top);
+  wait(settings.queue.view_timeout);
+  take(failed("a", Reason::blur, "side"));
+  restart();
+  wait(settings.queue.view_timeout);
+  const nlohmann::json result = results().back();
+  EXPECT_EQ(result["attempt"], 2);
+  EXPECT_NEAR(result["score"].get<double>(), score, 1e-5);
+}
+
+TEST_F(Resampling, ARetryGetsThePartsResultOnceThereIsOne) {
+  setup = setup_with({"parts.views=2"});
+  Analysed top = frame("a", 0.99, "top");
+  top.arrival.idempotency_key = "key";
+  take(top);
+  EXPECT_EQ(outcome(take(top)), "waiting");
+  const nlohmann::json result = take(frame("a", 0.99, "side"));
+  EXPECT_EQ(take(top), result);
+  EXPECT_EQ(results().size(), 1);
+  top.arrival.part = "b";
+  EXPECT_THROW(take(top), Refusal);
+}
+
+TEST_F(Resampling, AFailedWriteLeavesNoTrace) {
+  take(failed("a", Reason::blur));
+  const auto script = [&](const std::string& sql) { journal.write([&](Database& db) { db.script(sql); }); };
+  script("CREATE TRIGGER full BEFORE INSERT ON frames BEGIN SELECT raise(FAIL, 'disk full'); END");
+  const Analysed image = frame("a", 0.99);
+  EXPECT_THROW(take(image), Refusal);
+  EXPECT_EQ(results().size(), 1);
+  script("DROP TRIGGER full");
+  EXPECT_EQ(outcome(take(image)), "accept good 2");
+}
+
+}  // namespace
+}  // namespace kilnsight::station

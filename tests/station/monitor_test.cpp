@@ -1,0 +1,92 @@
+#include "service/monitor.hpp"
+
+#include "bench.hpp"
+
+namespace kilnsight::station {
+namespace {
+
+using namespace std::chrono_literals;
+
+class StationAlarms : public testing::Test {
+ protected:
+  void see(const Evidence& evidence, int times = 1, const std::string& camera = "top") {
+    for (int time = 0; time < times; ++time) monitor.see_image({.camera = camera}, setup, evidence, now);
+    monitor.tick(now, now, false);
+  }
+  bool stands(Alarm alarm) const { return monitor.alarms().contains(alarm); }
+
+  Instant now = Clock::now();
+  station::Setup setup = setup_with();
+  Monitor monitor{{.alarms = {.cameras = {"top", "side"}, .drift_window = 5}}, now};
+  const Evidence usual = std::ranges::max(small_model().held_out(), {}, [](const HeldOut& image) {
+                           return image.label == 0 ? image.evidence.typicality : -1;
+                         }).evidence;
+};
+
+TEST_F(StationAlarms, NoneComesFromTheTrainingImages) {
+  for (const HeldOut& image : small_model().held_out()) {
+    if (image.label == 0) see(image.evidence);
+    EXPECT_THAT(monitor.alarms(), testing::IsEmpty());
+  }
+}
+
+TEST_F(StationAlarms, DriftNeedsMostOfTheWindowAndClears) {
+  Evidence dim = usual;
+  dim.capture.exposure.brightness *= 0.7;
+  see(usual, 5);
+  see(dim, 2);
+  EXPECT_FALSE(stands(Alarm::exposure_drift));
+  see(dim);
+  EXPECT_THAT(monitor.alarms().at(Alarm::exposure_drift), testing::HasSubstr("darker"));
+  EXPECT_FALSE(stands(Alarm::texture_drift));
+
+  Evidence strange = usual;
+  strange.typicality = 0.01;
+  see(strange, 3);
+  EXPECT_TRUE(stands(Alarm::texture_drift));
+  EXPECT_FALSE(stands(Alarm::exposure_drift));
+}
+
+TEST_F(StationAlarms, OneSilentCameraIsNamed) {
+  now += 301s;
+  see(usual);
+  EXPECT_THAT(monitor.alarms().at(Alarm::silent_camera), testing::HasSubstr("side"));
+  see(usual, 1, "side");
+  EXPECT_FALSE(stands(Alarm::silent_camera));
+}
+
+TEST_F(StationAlarms, AFrozenCameraIsNotHiddenByAWorkingOne) {
+  const Evidence repeated = failed_view("", Reason::repeated_frame, "");
+  see(repeated);
+  EXPECT_FALSE(stands(Alarm::repeated_frames));
+  see(repeated);
+  see(usual, 1, "side");
+  EXPECT_TRUE(stands(Alarm::repeated_frames));
+  see(usual);
+  EXPECT_FALSE(stands(Alarm::repeated_frames));
+}
+
+TEST_F(StationAlarms, ARunOfNonAcceptsEndsWithAnAccept) {
+  for (int part = 0; part < 10; ++part) {
+    EXPECT_FALSE(stands(Alarm::not_accepted));
+    monitor.see_result({}, {.route = Route::review});
+  }
+  EXPECT_TRUE(stands(Alarm::not_accepted));
+  monitor.see_result({}, {.route = Route::accept});
+  EXPECT_FALSE(stands(Alarm::not_accepted));
+}
+
+TEST_F(StationAlarms, BacklogIsALongWaitOrAFullQueue) {
+  monitor.tick(now, now - 6s, false);
+  EXPECT_TRUE(stands(Alarm::backlog));
+  monitor.tick(now, now - 4s, false);
+  EXPECT_FALSE(stands(Alarm::backlog));
+  monitor.tick(now, now, true);
+  EXPECT_TRUE(stands(Alarm::backlog));
+  monitor.see_files_waiting(now - 6s);
+  monitor.tick(now, now, false);
+  EXPECT_TRUE(stands(Alarm::backlog));
+}
+
+}  // namespace
+}  // namespace kilnsight::station
