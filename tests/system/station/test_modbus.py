@@ -1,0 +1,95 @@
+"""Modbus TCP, against mbpoll, and the simulated line, whose PLC is made with pymodbus."""
+
+import contextlib
+import os
+import re
+import shutil
+import socket
+import subprocess
+
+from station_rig import Mbpoll, free_port, until
+
+QUICK = {"settle_seconds": 0.05}
+
+
+def test_parts_in_flight_get_their_own_verdicts(serve, images):
+    station = serve(watch=QUICK, modbus={"port": 0, "timeout_seconds": 30})
+    plc = Mbpoll(station)
+    start = plc.read()
+    assert (start["bits"], start["route"]) == ({"online", "ready"}, "none")
+
+    shots = {70001: images.good[0], 2: images.defect[0], 3: images.exposure[0]}
+    shutil.copyfile(shots[3], station.hot / "tile_3.jpg")
+    station.wait_for_results(1)
+    for part in shots:
+        plc.trigger(part)
+    assert plc.read()["in_flight"] == 3 and "busy" in plc.read()["bits"]
+    for count, part in enumerate((2, 70001), 2):
+        shutil.copyfile(shots[part], station.hot / f"tile_{part:06}.jpg")
+        station.wait_for_results(count)
+
+    results = [plc.take_result() for _ in shots]
+    assert [(result["part_high"] << 16 | result["part"], result["route"], result["reason"]) for result in results] == [
+        (3, "resample", 9), (2, "review", 2), (70001, "accept", 1)]
+    assert (plc.read()["bits"], plc.read()["route"]) == ({"online", "ready"}, "none")
+    until(lambda: plc.read()["heartbeat"] != start["heartbeat"])
+
+
+def test_no_image_by_the_deadline_is_a_resample_and_an_alarm(serve):
+    station = serve(modbus={"port": 0, "timeout_seconds": 0.1})
+    plc = Mbpoll(station)
+    plc.trigger(5)
+    result = plc.take_result()
+    assert (result["part"], result["route"], result["reason"], result["class"]) == (5, "resample", 11, 0)
+    assert station.call("GET", f"inspections/{result['result']}")["reason"] == "missing_view"
+    until(lambda: plc.read()["alarms"] == 1)
+    assert station.alarms() == {"silent_camera"}
+
+
+def test_the_plc_changes_the_product_and_shadow_mode_tells_it_nothing(serve, model, images, tmp_path):
+    other = shutil.copyfile(model, tmp_path / "other.ksm")
+    station = serve(modbus={"port": 0}, shadow=True, products={"grey": {"number": 40, "model": str(other)}})
+    plc = Mbpoll(station)
+    plc.write(4 | 1, part=8, product=41)
+    assert "refused" in until(lambda: plc.read()["bits"] & {"changed", "refused"}) and plc.read()["product"] == 1
+    assert plc.take_result()["route"] == "no verdict"
+
+    plc.write(4, product=40)
+    assert until(lambda: plc.read()["bits"] & {"changed", "refused"}) == {"changed"}
+    plc.trigger(9)
+    recorded = station.inspect(images.good[0], "9")
+    assert (recorded["product"], recorded["route"], recorded["shadow"]) == ("grey", "accept", True)
+    result = plc.take_result()
+    assert (result["route"], result["good"], result["result_product"]) == ("shadow", 0, 40)
+
+
+def test_silent_and_broken_clients_stall_nobody(serve):
+    station = serve(modbus={"port": 0})
+    plc = Mbpoll(station)
+    with contextlib.ExitStack() as stack:
+        for count in range(20):
+            client = stack.enter_context(socket.create_connection(("127.0.0.1", station.modbus_port)))
+            client.sendall(b"\0\1\0" * (count % 2))
+        assert "online" in plc.read()["bits"]
+        assert "Illegal data address" in plc.run("-t", 3, "-r", 16, "127.0.0.1").stderr
+        assert "Illegal function" in plc.run("-t", 0, "-r", 0, "127.0.0.1").stderr
+        station.stop()
+
+
+def test_only_listed_clients_are_served(serve):
+    station = serve(modbus={"port": 0, "clients": ["127.0.0.2"]})
+    assert Mbpoll(station).run("-t", 3, "-r", 0, "127.0.0.1").returncode != 0
+    with socket.create_connection(("127.0.0.1", station.modbus_port), 10, ("127.0.0.2", 0)) as listed:
+        listed.sendall(bytes.fromhex("0001 0000 0006 01 04 0000 0001"))
+        assert listed.recv(11) == bytes.fromhex("0001 0000 0005 01 04 02 0003")
+
+
+def test_the_simulated_line_sorts_every_part(program, model, tiles, images):
+    environment = os.environ | {"KILNSIGHT": str(program), "MODEL": str(model), "HTTP_PORT": "0",
+                                "MODBUS_PORT": str(free_port())}
+    output = subprocess.run([tiles.parent / "line/run", "--parts", "16", "--interval", "0.1"], env=environment,
+                            stdout=subprocess.PIPE, text=True, check=True, timeout=120).stdout
+    lines = re.findall(r"part (\d+) +attempt 1 +(\w+) .*\((.*)\)", output)
+    assert sorted(int(part) for part, _, _ in lines) == list(range(1, 17))
+    assert all(route == images.record[tiles / f"inspect/{name}.jpg"]["route"] for _, route, name in lines), output
+    assert "attempt 2" in output

@@ -1,0 +1,99 @@
+"""What holds whichever way a part comes in."""
+
+import contextlib
+import json
+import resource
+import shutil
+import signal
+import sqlite3
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+from crashes import survive_crashes
+from station_rig import Mbpoll, until
+
+QUICK = {"settle_seconds": 0.05}
+
+
+def test_one_image_gives_one_verdict_by_every_way(serve, start_broker, images):
+    broker = start_broker()
+    published = broker.subscribe("kilnsight/line/results")
+    station = serve(name="line", watch=QUICK, modbus={"port": 0, "timeout_seconds": 30},
+                    mqtt={"host": "127.0.0.1", "port": broker.port})
+    plc = Mbpoll(station)
+    for image in (images.good[0], images.defect[0]):
+        record = images.record[image]
+        plc.trigger(int(image.name[1:4]))
+        shutil.copyfile(image, station.hot / image.name)
+        registers = plc.take_result()
+        by_folder = station.call("GET", f"inspections/{registers['result']}")
+        by_http = json.loads(station.curl(f"/api/v1/inspections?name={image.name}", "--data-binary", f"@{image}")[1])
+
+        assert published(2) == [by_folder, by_http]
+        assert (by_folder["source"], by_http["source"]) == ("folder", "http")
+        assert record.items() <= by_folder.items() and record.items() <= by_http.items()
+        assert registers["route"] == record["route"]
+        assert station.status()["classes"][registers["class"] - 1] == record["class"]
+        assert abs(registers["good"] - 10_000 * record["memberships"]["good"]) < 0.51
+        assert abs(registers["membership"] - 10_000 * record["memberships"][record["class"]]) < 0.51
+
+
+def test_crashes_lose_no_result_and_repeat_no_file(serve, images):
+    uploads, files = survive_crashes(serve(watch=QUICK), images.good + images.defect, rounds=4, file_interval=0.05)
+    assert uploads > 0 and files > 0
+
+
+def test_a_full_queue_refuses_and_sigterm_drains_it(serve, images):
+    station = serve(queue={"limit": 2})
+    with ThreadPoolExecutor() as pool, contextlib.closing(sqlite3.connect(station.data / "journal.sqlite")) as journal:
+        journal.execute("BEGIN IMMEDIATE")  # Holds the station up.
+        queued = [pool.submit(station.inspect, image, image.stem) for image in images.good[:2]]
+        until(lambda: station.status()["queued"] == 2)
+        status, reply = station.curl("/api/v1/inspections?part=c", "-i", "--data-binary", f"@{images.good[2]}")
+        assert status == 503 and b"Retry-After" in reply and b"queue is full" in reply
+        station.process.send_signal(signal.SIGTERM)
+        until(lambda: station.curl("/healthz") == (503, b'{"state":"stopping"}'))
+        journal.rollback()
+        assert [upload.result()["route"] for upload in queued] == ["accept", "accept"]
+    assert station.process.wait(30) == 0
+    station.start()
+    assert len(station.results()) == 2
+
+
+def test_nothing_is_accepted_while_writes_fail_and_nothing_is_lost(serve, images):
+    station = serve(watch=QUICK, modbus={"port": 0})
+    plc = Mbpoll(station)
+    station.inspect(images.good[0], "before")
+    written = (station.data / "journal.sqlite-wal").stat().st_size
+    resource.prlimit(station.process.pid, resource.RLIMIT_FSIZE, (written, resource.RLIM_INFINITY))
+
+    assert station.request("POST", "inspections", images.good[1].read_bytes(), part="refused")[0] == 507
+    shutil.copyfile(images.good[2], station.hot / "waits.jpg")
+    assert station.curl("/healthz") == (503, b'{"state":"fault"}')
+    assert "disk" in station.alarms()
+    assert plc.read()["bits"] == {"online", "fault", "alarm"}
+    plc.trigger(1)
+    assert plc.take_result()["route"] == "no verdict"
+
+    resource.prlimit(station.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+    assert [result["part"] for result in station.wait_for_results(2)] == ["before", "waits"]
+    until(lambda: not station.alarms())
+
+
+def test_the_disk_alarm_comes_before_the_stop(serve, images):
+    warned = serve(storage={"warn_free_gb": 1e6})
+    assert warned.alarms() == {"disk"} and warned.inspect(images.good[0], "a")["route"] == "accept"
+    stopped = serve(storage={"stop_free_gb": 1e6})
+    status, reply = stopped.request("POST", "inspections", images.good[0].read_bytes(), part="a")
+    assert status == 507 and "disk is full" in reply["error"]
+
+
+def test_dimming_lamps_raise_the_drift_alarm(serve, images):
+    station = serve(alarms={"drift_frames": 3})
+    for image in images.good[:3]:
+        station.inspect(image, image.stem)
+    assert station.alarms() == set()
+    for image in images.good[:3]:
+        dim = subprocess.run(["convert", image, "-evaluate", "multiply", "0.75", "png:-"], capture_output=True).stdout
+        station.call("POST", "inspections", dim, part=image.stem)
+    assert "exposure_drift" in station.alarms()
