@@ -1,0 +1,166 @@
+"""Measures the station on the generated sample tiles, and prints a Markdown table. Fails if a row misses its limit."""
+
+import argparse
+import contextlib
+import re
+import sqlite3
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from crashes import survive_crashes
+from station_rig import Station
+
+ROOT = Path(__file__).resolve().parents[3]
+KILNSIGHT = ROOT / "build/kilnsight"
+TIME_INSPECTIONS = ROOT / "build/tests/benchmarks/time_inspections"
+TILES = ROOT / "samples/tiles"
+# One in five has a defect, so that its image, heat map and explanation are stored.
+IMAGES = sorted((TILES / "train/good").glob("*.jpg"))[:20] + sorted(TILES.glob("inspect/t11[0-4]-*.jpg"))
+CLIENTS = 4
+
+
+@dataclass
+class Row:
+    measure: str
+    result: str
+    limit: str
+    passed: bool
+
+
+def inspect(station: Station, number: int) -> None:
+    # Requests overtake each other, and with one camera an image could then follow itself.
+    result = station.inspect(IMAGES[number % len(IMAGES)], str(number), camera=number % 101)
+    assert result["score"] is not None, result
+
+
+def saturate(station: Station, numbers: range) -> float:
+    """Gives parts a second."""
+    began = time.perf_counter()
+    with ThreadPoolExecutor(CLIENTS) as pool:
+        list(pool.map(lambda number: inspect(station, number), numbers))
+    return len(numbers) / (time.perf_counter() - began)
+
+
+def crashes(station: Station, _model: Path) -> Iterator[Row]:
+    uploads, files = survive_crashes(station, IMAGES, rounds=50, file_interval=0.05)
+    yield Row("50 `kill -9` under load", f"{uploads} uploads and {files} files, each with exactly one result",
+              "none lost or repeated", True)
+
+
+def memory(station: Station, _model: Path) -> Iterator[Row]:
+    def resident_megabytes() -> float:
+        status = Path(f"/proc/{station.process.pid}/status").read_text()
+        return int(re.findall(r"VmRSS:\s+(\d+)", status)[0]) * 1024 / 1e6
+
+    saturate(station, range(2000))
+    warm = resident_megabytes()
+    rate = saturate(station, range(2000, 10_000))
+    end = resident_megabytes()
+    yield Row("Memory over 10,000 parts", f"{warm:.0f} MB after 2,000; {end:.0f} MB after 10,000 ({rate:.0f} parts/s)",
+              "10% more", end < 1.1 * warm)
+
+
+def latency(station: Station, model: Path) -> Iterator[Row]:
+    """Blocks of requests take turns with blocks of inspection alone, so that both meet the same machine."""
+    interval = 2 / saturate(station, range(300))
+
+    def paced(numbers: range) -> Iterator[tuple[int, float]]:
+        began = time.perf_counter()
+        for step, number in enumerate(numbers):
+            due = began + step * interval
+            time.sleep(max(0, due - time.perf_counter()))
+            yield number, due
+
+    def timed_request(number: int, due: float) -> float:
+        inspect(station, number)
+        return time.perf_counter() - due
+
+    served: list[float] = []
+    alone: list[float] = []
+    timer = subprocess.Popen([TIME_INSPECTIONS, model], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    with timer, ThreadPoolExecutor(CLIENTS * 4) as pool:
+        assert timer.stdin and timer.stdout
+        for first in range(300, 1300, 50):
+            block = range(first, first + 50)
+            served += [request.result() for request in [pool.submit(timed_request, *slot) for slot in paced(block)]]
+            for number, _ in paced(block):
+                print(IMAGES[number % len(IMAGES)], file=timer.stdin, flush=True)
+                alone.append(float(timer.stdout.readline()))
+    for name, index in (("Median", 49), ("99th percentile", 98)):
+        over_http, by_itself = (1000 * statistics.quantiles(times, n=100)[index] for times in (served, alone))
+        yield Row(f"{name} of HTTP latency at half load ({1 / interval:.0f} parts/s)",
+                  f"{over_http:.1f} ms; inspection alone {by_itself:.1f} ms", "20 ms more", over_http < by_itself + 20)
+
+
+def grow_journal(file: Path, rows: int) -> None:
+    """Repeats the journal's first results, a second apart, with new parts and a new lot every 10,000."""
+    with contextlib.closing(sqlite3.connect(file)) as journal, journal:
+        (first,) = journal.execute("SELECT max(id) FROM results").fetchone()
+        journal.execute("""
+            WITH RECURSIVE numbers(n) AS (SELECT ?1 + 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < ?2)
+            INSERT INTO results SELECT n, time - (?2 - n) * 1000, kind, 'tile_' || n, product, 'L' || (n / 10000),
+                model, attempt, route, reason, class, shadow, iif(n % 1000 = 0, 'open', NULL), NULL
+            FROM numbers CROSS JOIN results ON id = n % ?1 + 1""", (first, rows))
+        journal.execute("INSERT INTO records SELECT id, json FROM results CROSS JOIN records ON result = id % ?1 + 1 "
+                        "WHERE id > ?1", (first,))
+
+
+def history(station: Station, _model: Path) -> Iterator[Row]:
+    saturate(station, range(len(IMAGES)))
+    station.stop()
+    grow_journal(station.data / "journal.sqlite", 1_000_000)
+    station.start()
+    searches: dict[str, tuple[dict[str, object], int]] = {
+        "newest page": ({}, 100),
+        "a page far back": ({"cursor": 5000}, 100),
+        "one part": ({"part": "tile_777"}, 1),
+        "review queue": ({"status": "open"}, 100),
+        "an old lot's reviews": ({"lot": "L1", "route": "review"}, 100),
+        "a piece of an id that no part has": ({"search": "none such"}, 0),
+    }
+    for name, (filters, expected) in searches.items():
+        times = []
+        for _ in range(5):
+            began = time.perf_counter()
+            assert len(station.call("GET", "inspections", **filters)["items"]) == expected
+            times.append(1000 * (time.perf_counter() - began))
+        median = statistics.median(times)
+        yield Row(f"History of a million results: {name}", f"{median:.0f} ms", "500 ms", median < 500)
+
+
+def main() -> int:
+    measures = {measure.__name__: measure for measure in (crashes, memory, latency, history)}
+    parser = argparse.ArgumentParser("tests/benchmarks/station/run", description=__doc__)
+    parser.add_argument("rows", nargs="*", help=f"any of {', '.join(measures)} (default: all)")
+    parser.add_argument("--model", type=Path, help="one trained on samples/tiles/train (default: train it)")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.rows) - set(measures):
+        parser.error(f"no such rows: {', '.join(unknown)}")
+
+    passed = True
+    with tempfile.TemporaryDirectory() as folder:
+        model = arguments.model or Path(folder, "tiles.ksm")
+        if not arguments.model:
+            subprocess.run([KILNSIGHT, "train", TILES / "train", "-o", model], stdout=sys.stderr, check=True)
+        print("| measure | result | limit |\n|---|---|---|")
+        for name in arguments.rows or measures:
+            station = Station(KILNSIGHT, model, Path(folder, name), watch={})
+            try:
+                for row in measures[name](station, model):
+                    limit = row.limit if row.passed else f"{row.limit} (missed)"
+                    print(f"| {row.measure} | {row.result} | {limit} |", flush=True)
+                    passed &= row.passed
+            finally:
+                station.kill()
+    return 0 if passed else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
