@@ -15,7 +15,7 @@ using Eigen::Index;
 
 /// Adds up `of_block(first, rows)` over blocks that stay in cache, in an order that no thread count changes.
 Matrix sum_over_blocks(Index samples, const std::function<Matrix(Index, Index)>& of_block) {
-  constexpr std::size_t kBlockRows = 256;
+  constexpr std::size_t kBlockRows = 96;
   return tbb::parallel_deterministic_reduce(
       tbb::blocked_range<Index>(0, samples, kBlockRows), Matrix(),
       [&](const tbb::blocked_range<Index>& block, const Matrix&) {

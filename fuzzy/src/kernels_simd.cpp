@@ -30,7 +30,7 @@ HWY_INLINE void with_vectors_that_fit(size_t count, const Kernel& kernel) {
 
 enum class Summand { squared_difference, product };
 
-/// out[r][c] = Σ_k summand(left[r · row_step + k · inner_step], right[k][c]), eight rows at a time.
+/// out[r][c] = Σ_k summand(left[r · row_step + k · inner_step], right[k][c]), four rows at a time.
 template <typename T, Summand kSummand>
 struct Contraction {
   const T* left;
@@ -61,40 +61,45 @@ struct Contraction {
     hn::StoreU(sum, d, out + row * count + column);
   }
 
-  template <class D>
-  HWY_INLINE void eight_rows(D d, size_t row, size_t column) const {
+  /// Four rows by two vectors, the second at `other`, so that each load serves several sums.
+  template <bool kBoth, class D>
+  HWY_INLINE void four_rows(D d, size_t row, size_t column, size_t other) const {
     // Named one by one, since some instruction sets allow no array of vectors.
-    auto s0 = hn::Zero(d), s1 = s0, s2 = s0, s3 = s0, s4 = s0, s5 = s0, s6 = s0, s7 = s0;
+    auto a0 = hn::Zero(d), a1 = a0, a2 = a0, a3 = a0, b0 = a0, b1 = a0, b2 = a0, b3 = a0;
     for (size_t k = 0; k < inner; ++k) {
       const T* scalars = left + row * row_step + k * inner_step;
-      const auto vector = hn::LoadU(d, right + k * count + column);
-      s0 = add(d, scalars[0], vector, s0);
-      s1 = add(d, scalars[row_step], vector, s1);
-      s2 = add(d, scalars[2 * row_step], vector, s2);
-      s3 = add(d, scalars[3 * row_step], vector, s3);
-      s4 = add(d, scalars[4 * row_step], vector, s4);
-      s5 = add(d, scalars[5 * row_step], vector, s5);
-      s6 = add(d, scalars[6 * row_step], vector, s6);
-      s7 = add(d, scalars[7 * row_step], vector, s7);
+      const auto first = hn::LoadU(d, right + k * count + column);
+      const auto second = hn::LoadU(d, right + k * count + other);
+      a0 = add(d, scalars[0], first, a0);
+      b0 = add(d, scalars[0], second, b0);
+      a1 = add(d, scalars[row_step], first, a1);
+      b1 = add(d, scalars[row_step], second, b1);
+      a2 = add(d, scalars[2 * row_step], first, a2);
+      b2 = add(d, scalars[2 * row_step], second, b2);
+      a3 = add(d, scalars[3 * row_step], first, a3);
+      b3 = add(d, scalars[3 * row_step], second, b3);
     }
-    const size_t step = count;
-    T* sums = out + row * step + column;
-    hn::StoreU(s0, d, sums);
-    hn::StoreU(s1, d, sums + step);
-    hn::StoreU(s2, d, sums + 2 * step);
-    hn::StoreU(s3, d, sums + 3 * step);
-    hn::StoreU(s4, d, sums + 4 * step);
-    hn::StoreU(s5, d, sums + 5 * step);
-    hn::StoreU(s6, d, sums + 6 * step);
-    hn::StoreU(s7, d, sums + 7 * step);
+    store_rows(d, out + row * count + column, count, a0, a1, a2, a3);
+    if constexpr (kBoth) store_rows(d, out + row * count + other, count, b0, b1, b2, b3);
+  }
+
+  template <class D, class V>
+  static HWY_INLINE void store_rows(D d, T* to, size_t step, V v0, V v1, V v2, V v3) {
+    hn::StoreU(v0, d, to);
+    hn::StoreU(v1, d, to + step);
+    hn::StoreU(v2, d, to + 2 * step);
+    hn::StoreU(v3, d, to + 3 * step);
   }
 
   template <class D>
   HWY_NOINLINE void operator()(D d) const {
     const size_t lanes = hn::Lanes(d);
+    const size_t last = count - lanes;
     size_t row = 0;
-    for (; row + 8 <= rows; row += 8) {
-      for (size_t column = 0; column < count; column += lanes) eight_rows(d, row, std::min(column, count - lanes));
+    for (; row + 4 <= rows; row += 4) {
+      size_t column = 0;
+      for (; column < last; column += 2 * lanes) four_rows<true>(d, row, column, std::min(column + lanes, last));
+      if (column < count) four_rows<false>(d, row, last, last);
     }
     for (; row < rows; ++row) {
       for (size_t column = 0; column < count; column += lanes) one_row(d, row, std::min(column, count - lanes));
