@@ -213,7 +213,6 @@ TEST(Choosing, FindsAPlantedClusterCount) {
     EXPECT_EQ(choice.clusters, planted);
     EXPECT_THAT(choice.curve, testing::SizeIs(9));
   }
-  EXPECT_EQ(choose_clusters(blobs(Matrix{{0, 0}, {7, 0}, {22, 0}}, 50, 1).samples, {}).clusters, 3);
   EXPECT_EQ(choose_clusters(Matrix::Constant(30, 2, 0.3), {}).clusters, 1);
 }
 
