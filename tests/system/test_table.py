@@ -96,7 +96,8 @@ def test_no_output_replaces_the_table(kilnsight, write):
 
 @pytest.mark.parametrize("options", [
     "", "--fuzzify", "--clustering afc --start random", "--prototypes auto --fuzzifier auto --restarts 1",
-    "--method neighbours", "--method neighbours --graded", "--method patterns", "--method patterns --closeness euclidean",
+    "--method neighbours", "--method neighbours --graded", "--method patterns",
+    "--method patterns --closeness euclidean",
 ])
 def test_each_classifier_learns_the_firings(table, options):
     assert accuracy(table("classify", FIRING, *options.split())) > 0.9
