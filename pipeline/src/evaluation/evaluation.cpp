@@ -84,7 +84,7 @@ Names true_classes(std::span<const Outcome> outcomes) {
   std::set<std::string> names;
   for (const Outcome& outcome : outcomes) names.insert(outcome.truth);
   Names classes(names.begin(), names.end());
-  std::ranges::stable_partition(classes, [](const std::string& name) { return name == "good"; });
+  std::stable_partition(classes.begin(), classes.end(), [](const std::string& name) { return name == "good"; });
   return classes;
 }
 

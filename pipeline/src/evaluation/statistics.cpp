@@ -9,8 +9,8 @@ double area_under_roc(std::vector<double> good, const std::vector<double>& defec
   std::ranges::sort(good);
   double wins = 0;
   for (const double score : defective) {
-    const auto ties = std::ranges::equal_range(good, score);
-    wins += static_cast<double>(ties.begin() - good.begin()) + static_cast<double>(ties.size()) / 2;
+    const auto [first_tie, past_ties] = std::equal_range(good.begin(), good.end(), score);
+    wins += static_cast<double>(first_tie - good.begin()) + static_cast<double>(past_ties - first_tie) / 2;
   }
   return wins / (static_cast<double>(good.size()) * static_cast<double>(defective.size()));
 }

@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <set>
+
 #include "evaluation/figures.hpp"
 #include "kilnsight/pipeline/names.hpp"
 #include "kilnsight/pipeline/trials.hpp"
@@ -8,17 +11,30 @@
 namespace kilnsight {
 namespace {
 
+bool is_drawn(const Model& model, const HeldOut& image) { return image.label + 1 == std::ssize(model.classes()); }
+
 /// Real and drawn defects are evaluated apart, so that no rate mixes them.
 Evaluation evaluate_held_out(const Inspector& inspector, bool drawn) {
   const std::vector<std::string>& classes = inspector.model().classes();
   std::vector<Outcome> outcomes;
   for (const HeldOut& image : inspector.model().held_out()) {
-    if (drawn != (image.label + 1 == std::ssize(classes))) continue;
+    if (drawn != is_drawn(inspector.model(), image)) continue;
     outcomes.push_back({.record = inspector.decide(image.evidence.file, std::span(&image.evidence, 1)),
                         .truth = classes.at(image.label),
                         .part = image.part});
   }
   return evaluate(outcomes);
+}
+
+/// Short of good images, training holds a marked image out twice: as it is, and without its marks as a good one.
+std::size_t count_unmarked_surfaces(const Model& model) {
+  std::set<std::pair<int, std::string>> defective;
+  for (const HeldOut& image : model.held_out()) {
+    if (image.label != kGood && !is_drawn(model, image)) defective.emplace(image.part, image.evidence.file);
+  }
+  return std::ranges::count_if(model.held_out(), [&](const HeldOut& image) {
+    return image.label == kGood && defective.contains({image.part, image.evidence.file});
+  });
 }
 
 std::string limit_in_words(const DetectionLimit& limit, std::optional<double> pixel_size_mm) {
@@ -45,6 +61,15 @@ std::string drawn_defects_in_words(const Training& training, const Rate& accepte
   return words;
 }
 
+std::string suspects_in_words(const std::vector<Suspect>& suspects) {
+  if (suspects.empty()) return {};
+  std::string words = "Look again at these training images:\n";
+  for (const Suspect& suspect : suspects) {
+    words += fmt::format("  {}: {}\n", printable(suspect.file), printable(suspect.why));
+  }
+  return words + '\n';
+}
+
 }  // namespace
 
 std::string training_summary(const Training& training) {
@@ -52,8 +77,14 @@ std::string training_summary(const Training& training) {
   const Inspector inspector(training.model, {.assignments = {"parts.views=1"}});
   const Evaluation real = evaluate_held_out(inspector, false);
 
-  std::string words = "What to expect, from single images judged by classifiers that never saw their part:\n";
+  // The list may be long, so it comes first and leaves the figures on the screen.
+  std::string words = suspects_in_words(training.suspects);
+  words += "What to expect, from single images judged by classifiers that never saw their part:\n";
   words += figures_in_words(headline_figures(real)) + '\n' + table_in_words("true class", real.routes) + '\n';
+  if (const std::size_t unmarked = count_unmarked_surfaces(training.model); unmarked > 0) {
+    words += fmt::format("Good images are few, so the unmarked surface of {} counts as good above.\n",
+                         wording::counted(unmarked, "defective image"));
+  }
   words += "The thresholds were set on these same images: confirm them on new parts with `kilnsight evaluate`.\n";
   words += drawn_defects_in_words(training, evaluate_held_out(inspector, true).escapes);
 
@@ -62,10 +93,6 @@ std::string training_summary(const Training& training) {
                         "This model is provisional: it has {}, and measuring escapes takes 20. Until then, drawn "
                         "defects help to set its threshold. Keep the defects that review finds, and train again.",
                         wording::counted(real.escapes.parts, "defective part")));
-  }
-  if (!training.suspects.empty()) words += "\nLook again at these training images:\n";
-  for (const Suspect& suspect : training.suspects) {
-    words += fmt::format("  {}: {}\n", printable(suspect.file), printable(suspect.why));
   }
   return words;
 }

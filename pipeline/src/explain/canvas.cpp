@@ -43,7 +43,11 @@ int write(cv::Mat& sheet, const std::string& text, cv::Point corner, int width, 
   std::istringstream words(printable(text));
   for (std::string word; words >> word;) {
     if (!line.empty() && text_width(line) + text_width(' ' + word) > width) end_line();
-    line += line.empty() ? word : ' ' + word;
+    if (!line.empty()) line += ' ';
+    for (const char letter : word) {
+      if (text_width(line + letter) > width && line.size() > 1) end_line();
+      line += letter;
+    }
   }
   end_line();
   return corner.y;

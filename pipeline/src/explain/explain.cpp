@@ -55,6 +55,7 @@ std::string deciding_rule_in_words(const Record& record) {
 std::string reason_in_words(const Record& record, const RoutingOptions& routing) {
   const double good = membership_in(record, "good").value_or(0);
   const auto with_detail = [&](std::string_view cause) {
+    if (record.detail.starts_with(cause)) return record.detail + '.';
     return record.detail.empty() ? fmt::format("{}.", cause) : fmt::format("{} ({}).", cause, record.detail);
   };
   switch (record.reason) {

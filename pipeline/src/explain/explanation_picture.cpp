@@ -105,8 +105,7 @@ int draw_prototypes(cv::Mat& block, const Model& model, const Region& region, cv
 int draw_features(cv::Mat& block, const Region& region, cv::Point corner) {
   if (region.finding.features.empty()) return corner.y;
   const int width = kSheetWidth - corner.x - kMargin;
-  int y = canvas::write(block, "What sets it apart (standard deviations from good; share of evidence)", corner, width,
-                        canvas::kSoftInk);
+  int y = canvas::write(block, "What sets it apart (standard deviations from good)", corner, width, canvas::kSoftInk);
   for (const FeatureWeight& feature : explained_features(region)) {
     y = canvas::write(block, fmt::format("{} ({:+.1f})", feature.meaning, feature.deviation), {corner.x, y}, width);
     canvas::bar(block, {corner.x, y, width, 6}, feature.share, canvas::kBlue);

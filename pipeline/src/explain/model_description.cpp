@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "kilnsight/pipeline/describe.hpp"
 #include "kilnsight/pipeline/explain.hpp"
@@ -14,6 +15,14 @@ namespace kilnsight {
 namespace {
 
 constexpr std::size_t kFeaturesShown = 15;
+
+/// Neighbouring prototypes often come to the same words.
+ModelDescription describe_without_repeats(const Model& model) {
+  ModelDescription description = describe(model.specimens(), model.classes());
+  std::set<std::string> seen;
+  std::erase_if(description.rules, [&](const ExtractedRule& rule) { return !seen.insert(rule.text).second; });
+  return description;
+}
 
 std::string classes_in_words(const Model& model) {
   std::vector<std::string> items;
@@ -59,7 +68,7 @@ nlohmann::ordered_json prototype_groups(const Model& model) {
 }  // namespace
 
 std::string model_in_words(const Model& model) {
-  const ModelDescription description = describe(model.specimens(), model.classes());
+  const ModelDescription description = describe_without_repeats(model);
   std::string words = wording::wrapped(printable(classes_in_words(model)) + '.');
   if (!description.rules.empty()) {
     words += '\n' + wording::wrapped(rules_caveat(description)) + "  prototype  covers  agrees  rule\n";
@@ -68,7 +77,7 @@ std::string model_in_words(const Model& model) {
     words += fmt::format("  {:>9}  {:>6}  {:>6}  {}\n", rule.prototype + 1, rule.covered,
                          rule.covered > 0 ? wording::percent(rule.agreement) : "-", printable(rule.text));
   }
-  if (!description.features.empty()) words += "\nThe features that best part the classes, from 0 to 1:\n";
+  if (!description.features.empty()) words += "\nThe features that best separate the classes, from 0 to 1:\n";
   for (const RankedFeature& feature : best_features(description)) {
     words += fmt::format("  {:.2f}  {}: {}\n", feature.score, feature.name, feature.meaning);
   }
@@ -77,7 +86,7 @@ std::string model_in_words(const Model& model) {
 
 std::filesystem::path write_model_report(const Model& model, const std::filesystem::path& folder) {
   std::filesystem::path file = prepare_report(folder);
-  const ModelDescription description = describe(model.specimens(), model.classes());
+  const ModelDescription description = describe_without_repeats(model);
   nlohmann::ordered_json page;
   page["title"] = "What the model knows";
   page["subject"] = classes_in_words(model);

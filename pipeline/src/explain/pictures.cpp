@@ -24,12 +24,12 @@ cv::Mat resized_in_8_bits(const cv::Mat& frame, double scale) {
 /// Low memberships stay clear, so that good surface is seen as it is.
 cv::Vec4b heat_colour(float membership) {
   constexpr float kClearBelow = 0.2F;
-  constexpr float kMostOpaque = 150;
+  constexpr float kMostOpaque = 120;
   const float heat = std::clamp((membership - kClearBelow) / (1 - kClearBelow), 0.0F, 1.0F);
   const cv::Vec4f amber(20, 200, 255, 0);
   const cv::Vec4f red(40, 30, 235, 0);
   cv::Vec4f colour = amber + (red - amber) * heat;
-  colour[3] = kMostOpaque * std::min(1.0F, 2 * heat);
+  colour[3] = kMostOpaque * std::min(1.0F, 3 * heat);
   return colour;
 }
 

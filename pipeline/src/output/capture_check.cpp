@@ -18,20 +18,56 @@ namespace {
 constexpr double kMostClipped = 0.01;
 constexpr double kDimmest = 0.15;
 constexpr double kSoftestFocus = 0.15;
+constexpr double kWidestEdge = 6;
 /// How far one photograph may be from the median of the set.
 constexpr double kOddRatio = 1.5;
+
+double median_of(std::vector<double> values) {
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
 
 struct Photograph {
   std::string name;
   cv::Size size;
   features::Capture capture;
-  std::vector<std::string> advice;
+  std::optional<double> edge_width;
 };
 
-std::vector<std::string> advice_on(const features::Capture& capture) {
-  const auto& [outline, exposure] = capture;
+/// In how many pixels brightness would cross the part's edge at its steepest: the median over the outline. Plain glaze
+/// has no detail but the camera's noise, which looks sharp however blurred the part is; its edge does not.
+std::optional<double> measure_edge_width(const cv::Mat& frame, const features::Outline& outline) {
+  constexpr int kReach = 16;
+  if (!outline.on_background) return std::nullopt;
+  const double spacing = cv::arcLength(outline.corners, true) / 100 + 1;
+  std::vector<double> widths;
+  for (std::size_t side = 0; side < outline.corners.size(); ++side) {
+    const cv::Point2f start = outline.corners[side];
+    const cv::Point2f run = outline.corners[(side + 1) % outline.corners.size()] - start;
+    const bool upright = std::abs(run.y) > std::abs(run.x);
+    const cv::Point reach = upright ? cv::Point(kReach, 0) : cv::Point(0, kReach);
+    const int places = static_cast<int>(cv::norm(run) / spacing);
+    for (int place = 0; place < places; ++place) {
+      const cv::Point middle = start + run * ((place + 0.5) / places);
+      const cv::Rect across(middle - reach, middle + reach + cv::Point(1, 1));
+      if ((across & cv::Rect({}, frame.size())) != across) continue;
+      cv::Mat levels;
+      frame(across).clone().reshape(1, across.area()).convertTo(levels, CV_32F);
+      cv::reduce(levels, levels, 1, cv::REDUCE_SUM);
+      const double steepest =
+          cv::norm(levels.rowRange(1, levels.rows), levels.rowRange(0, levels.rows - 1), cv::NORM_INF);
+      const double rise = std::abs(levels.at<float>(0) - levels.at<float>(levels.rows - 1));
+      if (steepest > 0) widths.push_back(rise / steepest);
+    }
+  }
+  return widths.empty() ? std::nullopt : std::optional(median_of(widths));
+}
+
+std::vector<std::string> advice_on(const Photograph& photograph) {
+  const auto& [outline, exposure] = photograph.capture;
   std::vector<std::string> advice;
-  if (outline.cut) advice.emplace_back("The part runs out of the frame: centre it, or move the camera back.");
+  if (outline.cut) advice.emplace_back("The part runs out of the frame: to inspect all of it, move the camera.");
   if (exposure.saturated > kMostClipped) {
     advice.push_back(
         fmt::format("{} of the part is pure white, which hides defects: expose less, or diffuse the light.",
@@ -43,18 +79,21 @@ std::vector<std::string> advice_on(const features::Capture& capture) {
     advice.push_back(fmt::format("{} of the part is pure black, which hides defects: light it more evenly.",
                                  wording::percent(exposure.black)));
   }
-  if (exposure.focus < kSoftestFocus) {
-    advice.emplace_back("It has little fine detail: focus, or shorten the exposure if the part moves.");
+  if (photograph.edge_width ? *photograph.edge_width > kWidestEdge : exposure.focus < kSoftestFocus) {
+    advice.emplace_back("It looks blurred: focus, or shorten the exposure if the part moves.");
   }
   return advice;
 }
 
 std::string photograph_in_words(const Photograph& photograph) {
   const auto& [outline, exposure] = photograph.capture;
-  const char* place = outline.on_background ? "part on a background" : "all surface";
-  return fmt::format("{}: {}x{}, {}, brightness {:.0f}%, focus {:.2f}. {}", printable(photograph.name),
-                     photograph.size.width, photograph.size.height, place, 100 * exposure.brightness, exposure.focus,
-                     photograph.advice.empty() ? "Fine." : fmt::to_string(fmt::join(photograph.advice, " ")));
+  std::string words =
+      fmt::format("{}: {}x{}, {}, brightness {:.0f}%, focus {:.2f}", printable(photograph.name), photograph.size.width,
+                  photograph.size.height, outline.on_background ? "part on a background" : "all surface",
+                  100 * exposure.brightness, exposure.focus);
+  if (photograph.edge_width) words += fmt::format(", edge {:.1f} px wide", *photograph.edge_width);
+  const std::vector<std::string> advice = advice_on(photograph);
+  return advice.empty() ? words + ". Fine." : fmt::format("{}. {}", words, fmt::join(advice, " "));
 }
 
 /// Marks at full size first, so that a small highlight is not averaged away.
@@ -87,17 +126,17 @@ cv::Mat check_picture(const cv::Mat& frame, const Photograph& photograph) {
   mark_clipped_pixels(overview, frame, corners);
   cv::polylines(overview, corners, true, outline.cut ? canvas::kRed : cv::Scalar(60, 230, 60), 2, cv::LINE_AA);
 
-  // The middle of the part, at twice its size.
-  const cv::Rect part = outline.corners.empty() ? cv::Rect({}, frame.size()) : cv::boundingRect(outline.corners);
-  const cv::Rect middle((part.tl() + part.br()) / 2 - cv::Point(kDetail / 6, kDetail / 6),
-                        cv::Size(kDetail / 3, kDetail / 3));
-  const cv::Rect2d detail = close_up_area(middle, frame.size());
+  // Focus is easiest to judge at a corner of the part.
+  cv::Point spot(frame.cols / 2, frame.rows / 2);
+  if (outline.on_background) spot = std::ranges::min(outline.corners, {}, [](cv::Point2f at) { return at.x + at.y; });
+  const cv::Rect enlarged(spot - cv::Point(20, 20), cv::Size(80, 80));
+  const cv::Rect2d detail = close_up_area(enlarged, frame.size());
   cv::rectangle(overview, detail.tl() * scale, detail.br() * scale, cv::Scalar(0, 210, 255));
 
   const int left = overview.cols + 2 * kMargin;
   cv::Mat sheet = canvas::blank({left + kDetail + kMargin, 2 * kOverview});
   canvas::paste(sheet, overview, {kMargin, kMargin});
-  canvas::paste(sheet, canvas::fitted(close_up(frame, middle, kDetail), {kDetail, kDetail}), {left, kMargin});
+  canvas::paste(sheet, canvas::fitted(close_up(frame, enlarged, kDetail), {kDetail, kDetail}), {left, kMargin});
   int y = canvas::write(sheet, photograph_in_words(photograph), {left, kDetail + 2 * kMargin}, kDetail);
   y = canvas::write(sheet,
                     "Green: the outline found (red if cut). Magenta: pure white. Blue: pure black. Yellow: the area "
@@ -112,8 +151,7 @@ std::string oddities_in_words(const std::vector<Photograph>& photographs) {
     std::vector<double> values;
     values.reserve(photographs.size());
     for (const Photograph& photograph : photographs) values.push_back(photograph.capture.exposure.*measure);
-    std::ranges::sort(values);
-    return values[values.size() / 2];
+    return median_of(values);
   };
   if (photographs.size() < 3) return {};
   const double brightness = median(&features::Exposure::brightness);
@@ -125,7 +163,7 @@ std::string oddities_in_words(const std::vector<Photograph>& photographs) {
     std::vector<std::string_view> ways;
     if (exposure.brightness * kOddRatio < brightness) ways.emplace_back("darker");
     if (exposure.brightness > brightness * kOddRatio) ways.emplace_back("brighter");
-    if (exposure.focus * kOddRatio < focus) ways.emplace_back("less sharp");
+    if (!photograph.edge_width && exposure.focus * kOddRatio < focus) ways.emplace_back("less sharp");
     if (ways.empty()) continue;
     words +=
         fmt::format("{} is much {} than most of the others.\n", printable(photograph.name), fmt::join(ways, " and "));
@@ -140,7 +178,7 @@ void check_photographs(std::span<const ImageFile> images, const CaptureOptions& 
   if (folder) prepare_output_folder(*folder);
   const auto check = [&](const ImageFile&, const std::string& name, const cv::Mat& frame) {
     Photograph photograph{name, frame.size(), features::measure_capture(frame, options.find_part)};
-    photograph.advice = advice_on(photograph.capture);
+    photograph.edge_width = measure_edge_width(frame, photograph.capture.outline);
     if (folder) write_file(place_below(*folder, name + ".check.jpg"), encode_jpeg(check_picture(frame, photograph)));
     return photograph;
   };

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 
 namespace kilnsight::wording {
@@ -19,14 +18,7 @@ std::string percent(double share) {
   return fmt::format("{:.{}f}%", 100 * share, std::min(decimals, 6));
 }
 
-std::string measure(double value) { return value >= 100 ? fmt::format("{:.0f}", value) : fmt::format("{:.3g}", value); }
-
-std::string sentence(std::string text) {
-  if (text.empty()) return text;
-  text.front() = static_cast<char>(std::toupper(static_cast<unsigned char>(text.front())));
-  if (text.back() != '.') text += '.';
-  return text;
-}
+std::string measure(double value) { return value >= 10 ? fmt::format("{:.0f}", value) : fmt::format("{:.2g}", value); }
 
 std::string wrapped(std::string_view text, std::string_view indent, std::size_t width) {
   const std::size_t room = width - indent.size();

@@ -13,7 +13,23 @@
 namespace kilnsight {
 namespace {
 
-constexpr std::array kWorstRouteFirst = {Route::reject, Route::review, Route::resample, Route::accept};
+/// Rejected parts, other confident findings, failed captures, and then all the rest; each by falling score.
+Gallery::Rank rank_worst_first(const Record& record) {
+  const double by_score = -record.score.value_or(std::numeric_limits<double>::infinity());
+  if (record.route == Route::reject) return {0, by_score};
+  switch (record.reason) {
+    case Reason::defect:
+    case Reason::rule:
+    case Reason::unfamiliar:
+      return {1, by_score};
+    case Reason::ambiguous:
+    case Reason::borderline:
+    case Reason::good:
+      return {3, by_score};
+    default:
+      return {2, by_score};
+  }
+}
 
 }  // namespace
 
@@ -28,8 +44,7 @@ void BatchReport::add(const InspectedPart& inspected) {
   const Record& record = inspected.record;
   counts_.add(record);
   provisional_ = record.provisional;
-  const int place = static_cast<int>(std::ranges::find(kWorstRouteFirst, record.route) - kWorstRouteFirst.begin());
-  gallery_->offer({place, -record.score.value_or(std::numeric_limits<double>::infinity())}, inspector_, inspected);
+  gallery_->offer(rank_worst_first(record), inspector_, inspected);
 }
 
 std::filesystem::path BatchReport::write() const {

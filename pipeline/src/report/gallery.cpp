@@ -22,6 +22,9 @@ constexpr std::size_t kMostPicturedViews = 5;
 constexpr int kMainPictureSide = 900;
 constexpr int kOtherPictureSide = 360;
 constexpr int kCloseUpSide = 256;
+/// After the explained regions, those up to this number get a thumbnail.
+constexpr std::size_t kMostNumberedRegions = 11;
+constexpr int kThumbnailSide = 128;
 
 std::string box_style(cv::Rect2d box, cv::Rect2d within) {
   return fmt::format("left:{};top:{};width:{};height:{}", css_percent((box.x - within.x) / within.width),
@@ -40,7 +43,7 @@ ordered_json view_values(const Record& record, const Evidence& view, const cv::M
     const Region& region = record.regions[index];
     if (!lies_in(region, view)) continue;
     ordered_json& box = json["boxes"].emplace_back();
-    box["number"] = index < explained_regions(record).size() ? std::to_string(index + 1) : "";
+    box["number"] = index < kMostNumberedRegions ? std::to_string(index + 1) : "";
     box["title"] = fmt::format("Region {}: {}, {:.2f}", index + 1, region.class_name, region.membership);
     box["tolerated"] = region.tolerated;
     box["style"] = box_style(region.finding.box, cv::Rect({}, frame.size()));
@@ -93,22 +96,39 @@ ordered_json verdict_values(const Gallery::Entry& entry) {
   return json;
 }
 
+ordered_json thumbnail_values(const Record& record, std::size_t index, const cv::Mat& frame) {
+  const Region& region = record.regions[index];
+  ordered_json json;
+  json["number"] = index + 1;
+  json["class"] = region.class_name;
+  json["membership"] = degree_text(region.membership);
+  json["summary"] = region_in_words(record, region);
+  json["picture"] = data_uri(close_up(frame, region.finding.box, kThumbnailSide));
+  return json;
+}
+
 ordered_json card_values(const Gallery::Entry& entry) {
   const Record& record = entry.record;
   ordered_json card = verdict_values(entry);
   ordered_json regions = region_values(entry);
   ordered_json views = ordered_json::array();
+  std::map<std::size_t, ordered_json> thumbnails;
   for (const auto& [view, overlay] : entry.views) {
     const cv::Mat frame = read_view_frame(entry.inspector, entry.part, view);
     views.push_back(view_values(record, view, frame, views.empty() ? kMainPictureSide : kOtherPictureSide));
     views.back()["overlay"] = overlay;
-    for (std::size_t index = 0; index < regions.size() && !frame.empty(); ++index) {
-      if (!lies_in(record.regions[index], view)) continue;
+    for (std::size_t index = 0; index < std::min(record.regions.size(), kMostNumberedRegions); ++index) {
+      if (frame.empty() || !lies_in(record.regions[index], view)) continue;
+      if (index >= regions.size()) {
+        thumbnails[index] = thumbnail_values(record, index, frame);
+        continue;
+      }
       const cv::Rect box = record.regions[index].finding.box;
       regions[index]["close_up"] = data_uri(close_up(frame, box, kCloseUpSide));
       regions[index]["close_up_box"] = box_style(box, close_up_area(box, frame.size()));
     }
   }
+  for (auto& [index, thumbnail] : thumbnails) card["thumbnails"].push_back(std::move(thumbnail));
   card["views"] = std::move(views);
   card["regions"] = std::move(regions);
   if (const std::size_t rest = entry.all_views - entry.views.size(); rest > 0) {
