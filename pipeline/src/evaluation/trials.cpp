@@ -55,9 +55,9 @@ std::size_t count_trained_on(const Model& model, const Part& part) {
 }
 
 /// Gathers the outcomes of one or several models, and their worst mistakes.
-class Trial {
+class Scorecard {
  public:
-  explicit Trial(const TrialOptions& options)
+  explicit Scorecard(const TrialOptions& options)
       : options_(options), mistakes_(options.report ? options.report->most_parts : 0) {
     if (options.report) report_file_ = prepare_report(options.report->folder);
   }
@@ -112,15 +112,15 @@ Progress step_of(const Progress& whole, double start, double end) {
 }  // namespace
 
 Evaluation evaluate_model(const Inspector& inspector, const Dataset& dataset, const TrialOptions& options) {
-  Trial trial(options);
-  trial.inspect(inspector, dataset, 0, options.progress);
-  return trial.finish("Model " + inspector.model().id());
+  Scorecard scorecard(options);
+  scorecard.inspect(inspector, dataset, 0, options.progress);
+  return scorecard.finish("Model " + inspector.model().id());
 }
 
 Evaluation evaluate_folds(const Dataset& dataset, const Recipe& recipe, int folds, const TrialOptions& options) {
   constexpr double kTrainingShare = 0.9;
   if (folds < 2) throw InputError("evaluating by folds takes at least 2 folds");
-  Trial trial(options);
+  Scorecard scorecard(options);
   std::set<std::string> warned;
   const Notify warn_once = [&](const std::string& message) {
     if (options.warn && warned.insert(message).second) options.warn(message);
@@ -139,12 +139,12 @@ Evaluation evaluate_folds(const Dataset& dataset, const Recipe& recipe, int fold
     const Progress progress = step_of(options.progress, 1.0 * fold / folds, (fold + 1.0) / folds);
     try {
       const Inspector inspector(train(training, recipe, warn_once, step_of(progress, 0, kTrainingShare)).model);
-      trial.inspect(inspector, test, fold, step_of(progress, kTrainingShare, 1));
+      scorecard.inspect(inspector, test, fold, step_of(progress, kTrainingShare, 1));
     } catch (const InputError& error) {
       throw InputError(fmt::format("training without fold {} of {}: {}", fold + 1, folds, error.what()));
     }
   }
-  return trial.finish(fmt::format("{} folds of parts, each judged by a model trained on the others", folds));
+  return scorecard.finish(fmt::format("{} folds of parts, each judged by a model trained on the others", folds));
 }
 
 }  // namespace kilnsight
