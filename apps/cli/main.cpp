@@ -1,6 +1,8 @@
+#include <malloc.h>
 #include <tbb/global_control.h>
 
 #include <csignal>
+#include <opencv2/core/utility.hpp>
 #include <optional>
 #include <sstream>
 
@@ -49,6 +51,12 @@ int run(int argc, char** argv) {
 int main(int argc, char** argv) {
   // A closed pipe is then a failed write like any other.
   std::signal(SIGPIPE, SIG_IGN);
+  // Kilnsight divides the work itself; OpenCV's own threads would compete with it, and ignore -j.
+  cv::setNumThreads(0);
+  // One frame's planes then serve the next, where the kernel would clear fresh pages for each.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TOP_PAD, 64 << 20);
+  mallopt(M_TRIM_THRESHOLD, 128 << 20);
   try {
     return run(argc, argv);
   } catch (const kilnsight::InputError& error) {

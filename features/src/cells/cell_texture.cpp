@@ -12,16 +12,16 @@ namespace {
 
 // The neighbourhoods over which a cell's measures are averaged.
 struct Context {
-  kernels::Window window;
+  int reach;
   bool wide_only;
   const char* suffix;
   const char* words;
 };
 
 const Context kContexts[] = {
-    {{0, 0}, false, "", ""},
-    {{1, 1}, false, ".near", ", nearby"},
-    {{4, 4}, true, ".around", ", all around"},
+    {0, false, "", ""},
+    {1, false, ".near", ", nearby"},
+    {4, true, ".around", ", all around"},
 };
 
 const CellFeature kPlaceFeatures[] = {
@@ -42,7 +42,7 @@ float nearness(int position, cv::Range span) {
 }
 
 std::vector<std::int16_t> median_cell(const cv::Mat& measures, std::span<const cv::Range> rows, int depth) {
-  constexpr int kMostSamples = 2048;
+  constexpr int kMostSamples = 1024;
   const int spacing = 1 + static_cast<int>(measures.total() / depth) / kMostSamples;
   std::vector<const std::int16_t*> sample;
   for (int row = 0; row < measures.rows; ++row) {
@@ -91,9 +91,9 @@ CellTexture::CellTexture(const cv::Mat& frame, const Capture& capture, const Cel
     }
   }
 
-  MeasuredCells cells{set, cv::Mat::zeros(grid.height, grid.width * set.depth, CV_16S)};
+  MeasuredCells cells(set, grid);
   measure_planes(frame, spans, measure_pyramid(frame, capture, spans, cells), cells);
-  measures_ = cells.values;
+  measures_ = std::move(cells).by_cell();
 
   const std::vector<std::int16_t> median = median_cell(measures_, row_spans_, set.depth);
   for (const std::int16_t value : median) medians_.push_back(value / kernels::kFixedPoint);
@@ -108,11 +108,11 @@ CellTexture::CellTexture(const cv::Mat& frame, const Capture& capture, const Cel
 
 void CellTexture::describe(int row, cv::Range columns, float* features) const {
   const MeasureSet& set = layout_.measures();
-  const kernels::MeasureGrid grid{measures_.ptr<std::int16_t>(), inside_.rows, inside_.cols, set.depth};
+  const kernels::MeasureGrid grid{measures_.ptr<std::int16_t>(), inside_.rows, inside_.cols, set.depth, measures_.cols};
   const int stride = layout_.stride();
   for (const Context& context : kContexts) {
     const int count = measures_in(context, set);
-    kernels::window_means(grid, context.window, row, columns.start, columns.end, count, medians_.data(), features,
+    kernels::window_means(grid, context.reach, row, columns.start, columns.end, count, medians_.data(), features,
                           stride);
     features += count;
   }

@@ -35,15 +35,14 @@ cv::Mat logarithm(const cv::Mat& energy) {
 
 // The strongest mean along a long, nearly horizontal line; of either sign, if `either_way`.
 cv::Mat along_seams(const cv::Mat& plane, bool either_way) {
-  constexpr int kReach = 5;
-  std::vector<SparseFilter> filters;
-  for (const double slope : {-0.3, -0.15, 0.0, 0.15, 0.3}) {
-    for (int sign = either_way ? -1 : 1; sign <= 1; sign += 2) {
-      SparseFilter& filter = filters.emplace_back();
-      for (int x = -kReach; x <= kReach; ++x) filter.push_back({{x, cvRound(slope * x)}, sign / (2.0F * kReach + 1)});
+  static const std::vector<SparseFilter> filters = [] {
+    std::vector<SparseFilter> lines;
+    for (const double slope : {-0.3, -0.15, 0.0, 0.15, 0.3}) {
+      for (Weight& place : lines.emplace_back(line_mean(11, {1, 0}))) place.offset.y = cvRound(slope * place.offset.x);
     }
-  }
-  return strongest_response(plane, filters);
+    return lines;
+  }();
+  return strongest_response(plane, filters, either_way);
 }
 
 SparseFilter down_column(std::initializer_list<float> weights) {
@@ -63,16 +62,16 @@ void measure_grain(const PyramidPlanes& planes, bool vertical, MeasuredCells& ce
   const auto put = [&](Planar of_vertical, const cv::Mat& plane) {
     cells.put(of_vertical + (vertical ? 0 : kGrainRunX - kGrainRunY), upright(plane));
   };
-  const auto products = grain_products(upright(vertical ? planes.column_profiles : planes.row_profiles));
+  const auto products = grain_products(vertical ? planes.column_profiles : planes.row_profiles);
 
   cv::Mat norms;
-  cv::sqrt((box_mean(products[kernels::kAboveAbove], 7, 1) + 1e-5).mul(box_mean(products[kernels::kBelowBelow], 7, 1) + 1e-5), norms);
-  const cv::Mat run = box_mean(products[kernels::kAboveBelow], 7, 1).mul(kGrainScale / norms);
+  cv::sqrt((row_mean(products[kernels::kAboveAbove], 7) + 1e-5).mul(row_mean(products[kernels::kBelowBelow], 7) + 1e-5), norms);
+  const cv::Mat run = row_mean(products[kernels::kAboveBelow], 7).mul(kGrainScale / norms);
   put(kGrainRunY, run);
-  put(kGrainGapY, box_mean(response(run, down_column({0.5, 0, 0, 0, -1, 0, 0, 0, 0.5})), 5, 1));
+  put(kGrainGapY, row_mean(response(run, down_column({0.5, 0, 0, 0, -1, 0, 0, 0, 0.5})), 5));
 
   const cv::Mat bend = upright(vertical ? planes.bend_x : planes.bend_y);
-  const cv::Mat purity = (logarithm(box_mean(products[kernels::kHereHere], 3, 1)) - logarithm(box_mean(bend.mul(bend), 3, 1))) * kGrainScale;
+  const cv::Mat purity = (logarithm(row_mean(products[kernels::kHereHere], 3)) - logarithm(row_mean(bend.mul(bend), 3))) * kGrainScale;
   put(kGrainPurityY, purity);
   put(kGrainStepY, along_seams(response(purity, down_column({-0.5, -0.5, -0.5, 0, 0.5, 0.5, 0.5})), true));
 

@@ -9,7 +9,7 @@
 namespace kilnsight::features::kernels {
 
 inline constexpr int kLanes = 8;
-inline constexpr int kSlack = 2 * kLanes;
+inline constexpr int kSlack = 4 * kLanes;
 /// Measures are stored as 16-bit integers, in this many steps to the unit.
 inline constexpr float kFixedPoint = 1024;
 
@@ -46,8 +46,11 @@ void halve(const float* row, std::ptrdiff_t stride, int count, float* out);
 /// `smoothed` needs a margin of one value; rows of `out` are `stride` apart too, and serve as scratch.
 void pool_cells(const float* raw, const float* smoothed, std::ptrdiff_t stride, int side, int count, float* out);
 
-/// sign(x) log2(1 + |x| / knee) in fixed point, to exactly `count` places `step` apart. Reads exactly `count`.
-void compress(const float* values, int count, float knee, std::int16_t* out, std::ptrdiff_t step);
+/// sign(x) log2(1 + |x| / knee) in fixed point. Reads exactly `count`, and writes up to the next multiple of kLanes.
+void compress(const float* values, int count, float knee, std::int16_t* out);
+
+/// Both sides are multiples of kLanes.
+void transpose(const std::int16_t* values, int rows, int columns, std::int16_t* out);
 
 /// The lower median of each of `count` measures, over these cells. Reads and writes whole vectors of 2 * kLanes.
 void medians(std::span<const std::int16_t* const> cells, int count, std::int16_t* out);
@@ -58,12 +61,12 @@ struct Tap {
   float weight = 0;
 };
 
-/// Raises each of `strongest` to the filter's response there, if that is greater.
-void raise_to_response(const float* row, std::span<const Tap> taps, int count, float* strongest);
+/// The greatest response, or size of response, of the filters in `taps`, each `length` long. Writes exactly `count`.
+void respond(const float* row, std::span<const Tap> taps, std::size_t length, bool either_sign, int count, float* out);
 
-/// For a row of `count` cells of 8 x 8 values: the mean of each column, and of each row within each cell, whose rows
-/// are `row_stride` apart. Writes no more than that.
-void profile_cells(const float* raw, std::ptrdiff_t stride, int count, float* columns, float* rows, std::ptrdiff_t row_stride);
+/// For a row of `count` cells of 8 x 8 values: the mean of each column, and the means of each cell's rows, side by
+/// side, and `cell_stride` from the next cell's. Writes no more than that.
+void profile_cells(const float* raw, std::ptrdiff_t stride, int count, float* columns, float* rows, std::ptrdiff_t cell_stride);
 
 /// Means over a cell of products of column profiles: the cell's own, the two above it, and the two below it.
 enum GrainProduct : std::uint8_t { kHereHere, kAboveAbove, kBelowBelow, kAboveBelow, kChange, kGrainProducts };
@@ -71,23 +74,17 @@ enum GrainProduct : std::uint8_t { kHereHere, kAboveAbove, kBelowBelow, kAboveBe
 /// Every GrainProduct of `count` cells, from five rows of profiles; rows of `out` serve as scratch.
 void multiply_profiles(std::span<const float* const, 5> rows, int count, float* out, std::ptrdiff_t stride);
 
-/// A box of cells, of which every `step`th is read.
-struct Window {
-  int half_width = 0;
-  int half_height = 0;
-  int step = 1;
-};
-
 struct MeasureGrid {
   const std::int16_t* data = nullptr;
   int rows = 0;
   int columns = 0;
   int depth = 0;
+  std::ptrdiff_t row_step = 0;
 };
 
-/// For the cells [first, last) of a row: the window's mean of the first `count` measures, less `baseline`.
-/// The grid's border repeats.
-void window_means(const MeasureGrid& grid, Window window, int row, int first, int last, int count,
+/// For the cells [first, last) of a row: the mean of the first `count` measures over the cells within `reach` (0, 1 or 4), less
+/// `baseline`. The grid's border repeats.
+void window_means(const MeasureGrid& grid, int reach, int row, int first, int last, int count,
                   const float* baseline, float* out, std::ptrdiff_t out_stride);
 
 }  // namespace kilnsight::features::kernels

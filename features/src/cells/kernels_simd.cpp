@@ -1,6 +1,6 @@
 #include <algorithm>
 #include <array>
-#include <vector>
+
 
 #include "cells/kernels.hpp"
 
@@ -57,7 +57,7 @@ HWY_INLINE void log_luma_of(const Pixel* pixels, int channels, int count, float 
   for (; x + kStep <= count; x += kStep) {
     store(quick_log2(hn::MulAdd(luma(pixels + x * channels, channels), all(gain), all(offset))), out + x);
   }
-  if (x == count) return;
+  if (x >= count) return;
   std::array<Pixel, 4 * kLanes> tail{};
   std::copy(pixels + x * channels, pixels + count * channels, tail.begin());
   store(quick_log2(hn::MulAdd(luma(tail.data(), channels), all(gain), all(offset))), out + x);
@@ -192,17 +192,43 @@ void pool_cell_row(const float* raw, const float* smoothed, std::ptrdiff_t strid
   for (int x = 0; x < count; x += kStep) store(hn::Sqrt(hn::Abs(load(steepest + x))), steepest + x);
 }
 
-void compress_row(const float* values, int count, float knee, std::int16_t* out, std::ptrdiff_t step) {
+void compress_row(const float* values, int count, float knee, std::int16_t* out) {
+  const Vec gain = all(1 / knee);
+  const auto compress_at = [&](const float* from, std::int16_t* to) HWY_ATTR {
+    const Vec value = load(from);
+    const Vec size = quick_log2(hn::MulAdd(hn::Abs(value), gain, all(1))) * all(kFixedPoint);
+    hn::StoreU(hn::DemoteTo(Shorts(), hn::NearestInt(hn::CopySign(size, value))), Shorts(), to);
+  };
+  int x = 0;
+  for (; x + kStep <= count; x += kStep) compress_at(values + x, out + x);
+  if (x >= count) return;
   std::array<float, kLanes> tail{};
-  std::array<std::int32_t, kLanes> fixed{};
-  for (int x = 0; x < count; x += kStep) {
-    const int lanes = std::min(kStep, count - x);
-    if (lanes < kStep) std::copy_n(values + x, lanes, tail.begin());
-    const Vec value = load(lanes < kStep ? tail.data() : values + x);
-    const Vec size = quick_log2(hn::MulAdd(hn::Abs(value), all(1 / knee), all(1))) * all(kFixedPoint);
-    hn::StoreU(hn::NearestInt(hn::CopySign(size, value)), Ints(), fixed.data());
-    for (int lane = 0; lane < lanes; ++lane) out[(x + lane) * step] = static_cast<std::int16_t>(fixed[lane]);
+  for (int lane = 0; lane < kStep && x + lane < count; ++lane) tail[lane] = values[x + lane];
+  compress_at(tail.data(), out + x);
+}
+
+void transpose_measures(const std::int16_t* values, int rows, int columns, std::int16_t* out) {
+#if HWY_TARGET == HWY_SCALAR
+  for (int k = 0; k < rows * columns; ++k) out[k % columns * rows + k / columns] = values[k];
+#else
+  // Three perfect shuffles transpose eight vectors of eight.
+  const hn::Full128<std::int16_t> tag;
+  for (int x = 0; x < columns; x += 8) {
+    for (int y = 0; y < rows; y += 8) {
+      hn::Vec<decltype(tag)> tile[4][8];
+#pragma GCC unroll 8
+      for (int k = 0; k < 8; ++k) tile[0][k] = hn::LoadU(tag, values + (y + k) * columns + x);
+#pragma GCC unroll 12
+      for (int step = 0; step < 12; ++step) {
+        const int round = step / 4, k = step % 4;
+        tile[round + 1][2 * k] = hn::InterleaveLower(tag, tile[round][k], tile[round][k + 4]);
+        tile[round + 1][2 * k + 1] = hn::InterleaveUpper(tag, tile[round][k], tile[round][k + 4]);
+      }
+#pragma GCC unroll 8
+      for (int k = 0; k < 8; ++k) hn::StoreU(tile[3][k], tag, out + (x + k) * rows + y);
+    }
   }
+#endif
 }
 
 // Bit by bit, the highest value with at most half of the cells below it.
@@ -221,15 +247,24 @@ void median_measures(std::span<const std::int16_t* const> cells, int count, std:
   }
 }
 
-void keep_strongest_response(const float* row, std::span<const Tap> taps, int count, float* strongest) {
-  for (int x = 0; x < count; x += 2 * kStep) {
-    Vec left = all(0), right = all(0);
-    for (const Tap& tap : taps) {
-      left = hn::MulAdd(load(row + x + tap.offset), all(tap.weight), left);
-      right = hn::MulAdd(load(row + x + kStep + tap.offset), all(tap.weight), right);
+void respond_to_taps(const float* row, std::span<const Tap> taps, std::size_t length, bool either_sign, int count, float* out) {
+  constexpr int kVectors = 4;
+  std::array<float, kVectors * kLanes> tail{};
+  for (int x = 0; x < count; x += kVectors * kStep) {
+    Vec strongest[kVectors] = {all(-1e9F), all(-1e9F), all(-1e9F), all(-1e9F)};
+    for (std::size_t first = 0; first < taps.size(); first += length) {
+      Vec sums[kVectors] = {all(0), all(0), all(0), all(0)};
+      for (const Tap& tap : taps.subspan(first, length)) {
+#pragma GCC unroll 4
+        for (int k = 0; k < kVectors; ++k) sums[k] = hn::MulAdd(load(row + x + tap.offset + k * kStep), all(tap.weight), sums[k]);
+      }
+#pragma GCC unroll 4
+      for (int k = 0; k < kVectors; ++k) strongest[k] = hn::Max(strongest[k], either_sign ? hn::Abs(sums[k]) : sums[k]);
     }
-    store(hn::Max(load(strongest + x), left), strongest + x);
-    store(hn::Max(load(strongest + x + kStep), right), strongest + x + kStep);
+    const bool whole = x + kVectors * kStep <= count;
+#pragma GCC unroll 4
+    for (int k = 0; k < kVectors; ++k) store(strongest[k], (whole ? out + x : tail.data()) + k * kStep);
+    if (!whole) std::copy_n(tail.begin(), count - x, out + x);
   }
 }
 
@@ -237,7 +272,7 @@ HWY_INLINE void sum_across_cells(float* row, int count) {
   pool_across(row, 8, count, [](Vec a, Vec b) HWY_ATTR { return a + b; });
 }
 
-void profile_cell_row(const float* raw, std::ptrdiff_t stride, int count, float* columns, float* rows, std::ptrdiff_t row_stride) {
+void profile_cell_row(const float* raw, std::ptrdiff_t stride, int count, float* columns, float* rows, std::ptrdiff_t cell_stride) {
   for (int x = 0; x < 8 * count; x += kStep) {
     Vec sum = all(0);
     for (int y = 0; y < 8; ++y) sum = sum + load(raw + y * stride + x);
@@ -254,7 +289,7 @@ void profile_cell_row(const float* raw, std::ptrdiff_t stride, int count, float*
         store((even + odd) * all(0.125F), pairs.data() + x);
       }
       pool_across(pairs.data(), 4, cells, [](Vec a, Vec b) HWY_ATTR { return a + b; });
-      std::copy_n(pairs.begin(), cells, rows + y * row_stride + first);
+      for (int cell = 0; cell < cells; ++cell) rows[(first + cell) * cell_stride + y] = pairs[cell];
     }
   }
 }
@@ -275,37 +310,39 @@ void multiply_profile_rows(std::span<const float* const, 5> rows, int count, flo
   for (int product = 0; product < kGrainProducts; ++product) sum_across_cells(out + product * stride, count);
 }
 
-void mean_windows(const MeasureGrid& grid, Window window, int row, int first, int last, int count,
-                  const float* baseline, float* out, std::ptrdiff_t out_stride) {
-  const int reach = window.half_width * window.step;
-  const int width = (count + kLanes - 1) / kLanes * kLanes;
-  thread_local std::vector<std::int32_t> scratch;
-  scratch.resize(std::max<std::size_t>(scratch.size(), (last - first + 2 * reach) * width));
-  std::int32_t* sums = scratch.data();
-
-  std::array<const std::int16_t*, 32> rows{};
-  const int height = 2 * window.half_height + 1;
-  for (int k = 0; k < height; ++k) {
-    const std::ptrdiff_t y = std::clamp(row + (k - window.half_height) * window.step, 0, grid.rows - 1);
-    rows.at(k) = grid.data + y * grid.columns * grid.depth;
+template <int kReach>
+HWY_INLINE void mean_windows_of(const MeasureGrid& grid, int row, int first, int last, int count, const float* baseline, float* out,
+                                std::ptrdiff_t out_stride) {
+  constexpr int kSide = 2 * kReach + 1;
+  std::array<const std::int16_t*, kSide> rows{};
+  for (int k = 0; k < kSide; ++k) {
+    rows[k] = grid.data + std::ptrdiff_t{std::clamp(row + k - kReach, 0, grid.rows - 1)} * grid.row_step;
   }
-  for (int x = first - reach; x < last + reach; ++x) {
-    const int cell = std::clamp(x, 0, grid.columns - 1) * grid.depth;
-    for (int measure = 0; measure < width; measure += kStep) {
-      auto sum = hn::Zero(Ints());
-      for (int k = 0; k < height; ++k) sum = sum + hn::PromoteTo(Ints(), hn::LoadU(Shorts(), rows[k] + cell + measure));
-      hn::StoreU(sum, Ints(), sums + (x - first + reach) * width + measure);
+  const Vec share = all(1 / (kFixedPoint * kSide * kSide));
+  for (int measure = 0; measure < count; measure += kStep) {
+    // The window slides along the row; sums of integers stay exact.
+    hn::Vec<Ints> columns[kSide];
+    std::fill_n(columns, kSide, hn::Zero(Ints()));
+    auto window = hn::Zero(Ints());
+    const Vec usual = load(baseline + measure);
+    for (int x = first - kReach, oldest = 0; x < last + kReach; ++x, oldest = oldest + 1 == kSide ? 0 : oldest + 1) {
+      const int place = std::clamp(x, 0, grid.columns - 1) * grid.depth + measure;
+      auto column = hn::Zero(Ints());
+#pragma GCC unroll 9
+      for (int k = 0; k < kSide; ++k) column = column + hn::PromoteTo(Ints(), hn::LoadU(Shorts(), rows[k] + place));
+      window = window + column - columns[oldest];
+      columns[oldest] = column;
+      if (x < first + kReach) continue;
+      store(hn::MulSub(hn::ConvertTo(Floats(), window), share, usual), out + (x - first - kReach) * out_stride + measure);
     }
   }
+}
 
-  const Vec share = all(1 / (kFixedPoint * static_cast<float>(height * (2 * window.half_width + 1))));
-  for (int x = 0; x < last - first; ++x) {
-    for (int measure = 0; measure < width; measure += kStep) {
-      auto sum = hn::Zero(Ints());
-      for (int k = 0; k <= 2 * reach; k += window.step) sum = sum + hn::LoadU(Ints(), sums + (x + k) * width + measure);
-      store(hn::MulSub(hn::ConvertTo(Floats(), sum), share, load(baseline + measure)), out + x * out_stride + measure);
-    }
-  }
+void mean_windows(const MeasureGrid& grid, int reach, int row, int first, int last, int count, const float* baseline, float* out,
+                  std::ptrdiff_t out_stride) {
+  if (reach == 0) return mean_windows_of<0>(grid, row, first, last, count, baseline, out, out_stride);
+  if (reach == 1) return mean_windows_of<1>(grid, row, first, last, count, baseline, out, out_stride);
+  mean_windows_of<4>(grid, row, first, last, count, baseline, out, out_stride);
 }
 
 }  // namespace kilnsight::features::kernels::HWY_NAMESPACE
@@ -315,60 +352,63 @@ HWY_AFTER_NAMESPACE();
 namespace kilnsight::features::kernels {
 
 HWY_EXPORT(log_luma_8);
-HWY_EXPORT(log_luma_16);
-HWY_EXPORT(smooth_row);
-HWY_EXPORT(halve_rows);
-HWY_EXPORT(pool_cell_row);
-HWY_EXPORT(compress_row);
-HWY_EXPORT(median_measures);
-HWY_EXPORT(keep_strongest_response);
-HWY_EXPORT(profile_cell_row);
-HWY_EXPORT(multiply_profile_rows);
-HWY_EXPORT(mean_windows);
-
-void profile_cells(const float* raw, std::ptrdiff_t stride, int count, float* columns, float* rows, std::ptrdiff_t row_stride) {
-  HWY_DYNAMIC_DISPATCH(profile_cell_row)(raw, stride, count, columns, rows, row_stride);
-}
-
-void multiply_profiles(std::span<const float* const, 5> rows, int count, float* out, std::ptrdiff_t stride) {
-  HWY_DYNAMIC_DISPATCH(multiply_profile_rows)(rows, count, out, stride);
-}
-
-void raise_to_response(const float* row, std::span<const Tap> taps, int count, float* strongest) {
-  HWY_DYNAMIC_DISPATCH(keep_strongest_response)(row, taps, count, strongest);
-}
-
 void log_luma(const std::uint8_t* pixels, int channels, int count, float gain, float offset, float* out) {
   HWY_DYNAMIC_DISPATCH(log_luma_8)(pixels, channels, count, gain, offset, out);
 }
 
+HWY_EXPORT(log_luma_16);
 void log_luma(const std::uint16_t* pixels, int channels, int count, float gain, float offset, float* out) {
   HWY_DYNAMIC_DISPATCH(log_luma_16)(pixels, channels, count, gain, offset, out);
 }
 
+HWY_EXPORT(smooth_row);
 void smooth(const float* row, std::ptrdiff_t stride, int count, float* out) {
   HWY_DYNAMIC_DISPATCH(smooth_row)(row, stride, count, out);
 }
 
+HWY_EXPORT(halve_rows);
 void halve(const float* row, std::ptrdiff_t stride, int count, float* out) {
   HWY_DYNAMIC_DISPATCH(halve_rows)(row, stride, count, out);
 }
 
+HWY_EXPORT(pool_cell_row);
 void pool_cells(const float* raw, const float* smoothed, std::ptrdiff_t stride, int side, int count, float* out) {
   HWY_DYNAMIC_DISPATCH(pool_cell_row)(raw, smoothed, stride, side, count, out);
 }
 
-void compress(const float* values, int count, float knee, std::int16_t* out, std::ptrdiff_t step) {
-  HWY_DYNAMIC_DISPATCH(compress_row)(values, count, knee, out, step);
+HWY_EXPORT(compress_row);
+void compress(const float* values, int count, float knee, std::int16_t* out) {
+  HWY_DYNAMIC_DISPATCH(compress_row)(values, count, knee, out);
 }
 
+HWY_EXPORT(transpose_measures);
+void transpose(const std::int16_t* values, int rows, int columns, std::int16_t* out) {
+  HWY_DYNAMIC_DISPATCH(transpose_measures)(values, rows, columns, out);
+}
+
+HWY_EXPORT(median_measures);
 void medians(std::span<const std::int16_t* const> cells, int count, std::int16_t* out) {
   HWY_DYNAMIC_DISPATCH(median_measures)(cells, count, out);
 }
 
-void window_means(const MeasureGrid& grid, Window window, int row, int first, int last, int count,
-                  const float* baseline, float* out, std::ptrdiff_t out_stride) {
-  HWY_DYNAMIC_DISPATCH(mean_windows)(grid, window, row, first, last, count, baseline, out, out_stride);
+HWY_EXPORT(respond_to_taps);
+void respond(const float* row, std::span<const Tap> taps, std::size_t length, bool either_sign, int count, float* out) {
+  HWY_DYNAMIC_DISPATCH(respond_to_taps)(row, taps, length, either_sign, count, out);
+}
+
+HWY_EXPORT(profile_cell_row);
+void profile_cells(const float* raw, std::ptrdiff_t stride, int count, float* columns, float* rows, std::ptrdiff_t cell_stride) {
+  HWY_DYNAMIC_DISPATCH(profile_cell_row)(raw, stride, count, columns, rows, cell_stride);
+}
+
+HWY_EXPORT(multiply_profile_rows);
+void multiply_profiles(std::span<const float* const,5> rows, int count, float* out, std::ptrdiff_t stride) {
+  HWY_DYNAMIC_DISPATCH(multiply_profile_rows)(rows, count, out, stride);
+}
+
+HWY_EXPORT(mean_windows);
+void window_means(const MeasureGrid& grid, int reach, int row, int first, int last, int count, const float* baseline, float* out, std::ptrdiff_t out_stride) {
+  HWY_DYNAMIC_DISPATCH(mean_windows)(grid, reach, row, first, last, count, baseline, out, out_stride);
 }
 
 }  // namespace kilnsight::features::kernels

@@ -1,6 +1,7 @@
 #include "cells/measures.hpp"
 
 #include <fmt/core.h>
+#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <opencv2/core/utility.hpp>
@@ -117,10 +118,24 @@ MeasureSet select_measures(const std::vector<std::string>& stages, bool colour) 
   return set;
 }
 
+MeasuredCells::MeasuredCells(const MeasureSet& measures, cv::Size size)
+    : set(measures), grid(size), values(size.height, static_cast<int>(cv::alignSize(size.width, kernels::kLanes)) * set.depth, CV_16S) {}
+
 void MeasuredCells::put(int measure, int row, int column, const float* cells, int count) {
   if (!set.has(measure)) return;
-  kernels::compress(cells, count, kCompressionKnee,
-                    values.ptr<std::int16_t>(row) + column * set.depth + set.slots.at(measure), set.depth);
+  kernels::compress(cells, count, kCompressionKnee, values.ptr<std::int16_t>(row) + set.slots.at(measure) * (values.cols / set.depth) + column);
+}
+
+cv::Mat MeasuredCells::by_cell() && {
+  const int width = values.cols / set.depth;
+  tbb::parallel_for(tbb::blocked_range<int>(0, values.rows, 64), [&](const tbb::blocked_range<int>& rows) {
+    std::vector<std::int16_t> by_measure(values.cols);
+    for (int row = rows.begin(); row < rows.end(); ++row) {
+      std::copy_n(values.ptr<std::int16_t>(row), set.size() * width, by_measure.begin());
+      kernels::transpose(by_measure.data(), set.depth, width, values.ptr<std::int16_t>(row));
+    }
+  });
+  return std::move(values);
 }
 
 void MeasuredCells::put(int measure, const cv::Mat& plane) {

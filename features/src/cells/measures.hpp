@@ -68,12 +68,18 @@ MeasureSet select_measures(const std::vector<std::string>& stages, bool colour);
 /// The measures of a frame's cells, while they are being taken.
 struct MeasuredCells {
   const MeasureSet& set;
-  /// CV_16S, `set.depth` values for each cell.
+  cv::Size grid;
+  /// CV_16S, a row for each row of cells: one measure after another, each padded to whole vectors.
   cv::Mat values;
+
+  MeasuredCells(const MeasureSet& measures, cv::Size size);
 
   /// Compresses and stores one measure of `count` cells of a row, if it is wanted.
   void put(int measure, int row, int column, const float* cells, int count);
   void put(int measure, const cv::Mat& plane);
+
+  /// Reorders each row so that a cell's `set.depth` values lie side by side, and returns them.
+  cv::Mat by_cell() &&;
 };
 
 }  // namespace kilnsight::features

@@ -1,27 +1,49 @@
 #include "cells/plane_filters.hpp"
 
-#include <opencv2/imgproc.hpp>
+#include <algorithm>
+#include <opencv2/core.hpp>
 
 namespace kilnsight::features {
 
-cv::Mat box_mean(const cv::Mat& plane, int width, int height) {
-  cv::Mat mean;
-  cv::blur(plane, mean, {width, height}, {-1, -1}, cv::BORDER_REFLECT | cv::BORDER_ISOLATED);
-  return mean;
+SparseFilter line_mean(int count, cv::Point step) {
+  SparseFilter filter;
+  for (int k = -count / 2; k <= count / 2; ++k) filter.push_back({k * step, 1.0F / static_cast<float>(count)});
+  return filter;
 }
 
-cv::Mat strongest_response(const cv::Mat& plane, std::span<const SparseFilter> filters) {
-  constexpr int kMargin = 7;
-  cv::Mat1f padded;
-  cv::copyMakeBorder(plane, padded, kMargin, kMargin + 1, kMargin, kMargin, cv::BORDER_REFLECT | cv::BORDER_ISOLATED);
-  cv::Mat1f strongest(plane.rows, plane.cols + kernels::kSlack, std::numeric_limits<float>::lowest());
+cv::Mat strongest_response(const cv::Mat& plane, std::span<const SparseFilter> filters, bool either_sign) {
+  cv::Point margin;
+  for (const SparseFilter& filter : filters) {
+    for (const Weight& each : filter) margin = {std::max(margin.x, std::abs(each.offset.x)), std::max(margin.y, std::abs(each.offset.y))};
+  }
+  const int stride = plane.cols + 2 * margin.x;
   std::vector<kernels::Tap> taps;
   for (const SparseFilter& filter : filters) {
-    taps.clear();
-    for (const auto& [offset, weight] : filter) taps.push_back({offset.y * padded.cols + offset.x, weight});
-    for (int row = 0; row < plane.rows; ++row) kernels::raise_to_response(&padded(row + kMargin, kMargin), taps, plane.cols, strongest[row]);
+    for (const auto& [offset, weight] : filter) taps.push_back({offset.y * stride + offset.x, weight});
   }
-  return strongest.colRange(0, plane.cols);
+
+  // A strip at a time, so that the padded copy stays in cache.
+  constexpr int kStripRows = 64;
+  thread_local std::vector<float> strip;
+  strip.resize(std::max<std::size_t>(strip.size(), (kStripRows + 2 * margin.y) * stride + kernels::kSlack));
+  std::vector<int> mirrored(2 * margin.x);
+  for (int x = 0; x < 2 * margin.x; ++x) {
+    mirrored[x] = cv::borderInterpolate(x - margin.x + (x < margin.x ? 0 : plane.cols), plane.cols, cv::BORDER_REFLECT);
+  }
+  cv::Mat1f strongest(plane.size());
+  for (int first = 0; first < plane.rows; first += kStripRows) {
+    const int rows = std::min(kStripRows, plane.rows - first);
+    for (int y = 0; y < rows + 2 * margin.y; ++y) {
+      const auto* from = plane.ptr<float>(cv::borderInterpolate(first + y - margin.y, plane.rows, cv::BORDER_REFLECT));
+      float* to = &strip[y * stride];
+      std::copy_n(from, plane.cols, to + margin.x);
+      for (int x = 0; x < 2 * margin.x; ++x) to[x < margin.x ? x : x + plane.cols] = from[mirrored[x]];
+    }
+    for (int y = 0; y < rows; ++y) {
+      kernels::respond(&strip[(y + margin.y) * stride + margin.x], taps, filters.front().size(), either_sign, plane.cols, strongest[first + y]);
+    }
+  }
+  return strongest;
 }
 
 }  // namespace kilnsight::features

@@ -14,7 +14,7 @@ namespace {
 constexpr int kBlockWidth = 512;
 constexpr int kBlockHeight = 64;
 constexpr int kHalo = 2;
-constexpr int kBlockStride = kBlockWidth + 3 * kernels::kSlack;
+constexpr int kBlockStride = kBlockWidth + 2 * kernels::kSlack + 16;
 
 // Added to relative brightness before the logarithm, which would magnify noise in shadows without bound.
 constexpr float kShadowFloor = 0.1F;
@@ -139,7 +139,7 @@ void measure_block(const Source& source, int scale, cv::Rect block, MeasuredCell
     keep_planes(scale, cell, count, pooled, planes);
     if (scale > 0) continue;
     kernels::profile_cells(raw + y * kBlockStride, kBlockStride, count, planes.column_profiles.ptr<float>(cell.y, block.x),
-                           planes.row_profiles.ptr<float>(block.y + y, cell.x), planes.row_profiles.cols);
+                           planes.row_profiles.ptr<float>(cell.x, block.y + y), planes.row_profiles.cols);
   }
   for (int y = 0; side > 1 && y < block.height; y += 2) {
     kernels::halve(smoothed + y * kBlockStride, kBlockStride, block.width / 2,
@@ -150,11 +150,11 @@ void measure_block(const Source& source, int scale, cv::Rect block, MeasuredCell
 // Measures one scale, and returns the plane of the next.
 template <class Source>
 cv::Mat measure_scale(const Source& source, int scale, MeasuredCells& cells, PyramidPlanes& planes) {
-  const cv::Rect whole({}, planes.dark_crease.size() * (kCellSize >> scale));
+  const cv::Rect whole({}, cells.grid * (kCellSize >> scale));
   cv::Mat halved(whole.size() / 2, CV_32F);
   const int across = (whole.width + kBlockWidth - 1) / kBlockWidth;
   const int down = (whole.height + kBlockHeight - 1) / kBlockHeight;
-  tbb::parallel_for(tbb::blocked_range<int>(0, across * down, 8), [&](const tbb::blocked_range<int>& blocks) {
+  tbb::parallel_for(tbb::blocked_range<int>(0, across * down, 12), [&](const tbb::blocked_range<int>& blocks) {
     for (int k = blocks.begin(); k < blocks.end(); ++k) {
       const cv::Rect block(k % across * kBlockWidth, k / across * kBlockHeight, kBlockWidth, kBlockHeight);
       measure_block(source, scale, block & whole, cells, planes, halved);
@@ -169,11 +169,11 @@ PyramidPlanes measure_pyramid(const cv::Mat& frame, const Capture& capture, std:
                               MeasuredCells& cells) {
   PyramidPlanes planes;
   for (cv::Mat* plane : {&planes.fine_dark_crease, &planes.dark_crease, &planes.bright_crease, &planes.bend_x, &planes.bend_y}) {
-    plane->create(cells.values.rows, cells.values.cols / cells.set.depth, CV_32F);
+    plane->create(cells.grid, CV_32F);
   }
-  const cv::Size grid = planes.dark_crease.size();
+  const cv::Size grid = cells.grid;
   planes.column_profiles.create(grid.height, grid.width * kCellSize, CV_32F);
-  planes.row_profiles.create(grid.height * kCellSize, grid.width, CV_32F);
+  planes.row_profiles.create(grid.width, grid.height * kCellSize, CV_32F);
   planes.half_cells = measure_scale(LogPlane{measure_scale(LogFrame(frame, capture, spans), 0, cells, planes)}, 1, cells, planes);
   planes.cells = measure_scale(LogPlane{planes.half_cells}, 2, cells, planes);
   measure_scale(LogPlane{planes.cells}, 3, cells, planes);

@@ -18,7 +18,7 @@ struct PyramidPlanes {
   /// The finest grain each way.
   cv::Mat bend_x;
   cv::Mat bend_y;
-  /// The mean of each column of pixels in a cell, and of each row.
+  /// The mean of each column of pixels in a cell, and of each row; the second plane is transposed, to match the first.
   cv::Mat column_profiles;
   cv::Mat row_profiles;
 };

@@ -20,10 +20,14 @@ struct PixelSample {
     const auto on_part = [&](cv::Point2f point) {
       return !outline.on_background || cv::pointPolygonTest(outline.corners, point, false) >= 0;
     };
+    const auto holds = [&](cv::Rect box) {
+      return on_part(box.tl()) && on_part(box.br()) && on_part(cv::Point(box.x, box.br().y)) && on_part(cv::Point(box.br().x, box.y));
+    };
+    const cv::Rect extent = cv::boundingRect(std::vector(cells.begin(), cells.end()));
+    const bool all_on_part = holds({extent.tl() * kCellSize, extent.br() * kCellSize});
     for (const cv::Point cell : cells) {
       const cv::Rect box = cv::Rect(cell * kCellSize, cv::Size(kCellSize, kCellSize)) & cv::Rect({}, frame.size());
-      const bool whole = on_part(box.tl()) && on_part(box.br()) && on_part(cv::Point(box.x, box.br().y)) &&
-                         on_part(cv::Point(box.br().x, box.y));
+      const bool whole = all_on_part || holds(box);
       for (int y = box.y; y < box.br().y; y += step) {
         for (int x = box.x; x < box.br().x; x += step) {
           if (!whole && !on_part(cv::Point(x, y))) continue;

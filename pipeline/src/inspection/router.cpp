@@ -30,6 +30,11 @@ struct Router::View {
 
 namespace {
 
+// A record lists the regions that are plainly defects, at odds of 50 to 1, and those that come close to its strongest.
+constexpr double kPlainScore = 4;
+constexpr double kRunnerUp = 2;
+
+
 std::ptrdiff_t strongest_class(const std::vector<double>& shares) {
   return std::ranges::max_element(shares) - shares.begin();
 }
@@ -143,7 +148,10 @@ void Router::describe(std::span<const View> views, Record& record) const {
       // Regions come strongest first, so those shown are the first few, and rules keep their places.
       for (Region region : shot.regions) {
         const double good = calibration_.good_membership(region.finding.score);
-        if (std::min(good, 1 - region.membership) > recipe_.routing.automatic_above) break;
+        const auto place = static_cast<int>(record.regions.size()) - first;
+        const bool ruled = !shot.rules.empty() && place <= shot.rules.back().region;
+        const bool clutter = region.finding.score < std::min(kPlainScore, shot.score - kRunnerUp);
+        if (!ruled && (good > recipe_.routing.automatic_above || clutter)) break;
         region.membership = 1 - good;
         record.regions.push_back(std::move(region));
       }

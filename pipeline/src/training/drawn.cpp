@@ -3,6 +3,7 @@
 #include <cmath>
 #include <opencv2/imgproc.hpp>
 
+#include "statistics.hpp"
 #include "tune.hpp"
 
 namespace kilnsight {
@@ -123,13 +124,27 @@ cv::Mat changed_texture(const cv::Mat& surface, cv::RNG& random) {
 
 }  // namespace
 
-Sketch random_sketch(cv::Size frame, cv::RNG& random) {
+double faintest_contrast(const cv::Mat& frame, const features::Capture& capture) {
+  constexpr int kReach = 4;
+  cv::RNG random;
+  std::vector<double> steps;
+  for (int sample = 0; sample < 200; ++sample) {
+    const cv::Point2d place = point_inside(capture.outline, kReach, random);
+    const int x = std::clamp(cvRound(place.x), 0, frame.cols - 1 - kReach);
+    const int y = std::clamp(cvRound(place.y), 0, frame.rows - 1 - kReach);
+    const double here = features::luma_at(frame, x, y);
+    steps.push_back(std::hypot(features::luma_at(frame, x + kReach, y) - here, features::luma_at(frame, x, y + kReach) - here) / (here + 0.01));
+  }
+  return std::clamp(TUNE(F0, 0.1) + TUNE(F1, 2) * quantile(steps, 0.75), 0.0, TUNE(FAINT, 0.32));
+}
+
+Sketch random_sketch(cv::Size frame, double faint, cv::RNG& random) {
   const double side = std::min(frame.width, frame.height);
   const auto contrast = [&](double faintest, double plainest, double darker) {
-    const double change = log_uniform(random, faintest, plainest);
+    const double change = log_uniform(random, std::min(faintest, 0.9 * plainest), plainest);
     return chance(random, darker) ? -change : change * 1.3;
   };
-  const double faint = TUNE(FAINT, 0.22);
+  
   const double kind = random.uniform(0.0, 1.0);
   if (kind < TUNE(KSPOT, 0.3)) {
     // The smaller a spot is, the deeper it must be to count as a defect.

@@ -17,8 +17,11 @@ struct Sketch {
   double contrast = 0;
 };
 
-/// Of any kind and size that fits this frame, from faint to plain.
-Sketch random_sketch(cv::Size frame, cv::RNG& random);
+/// The least contrast at which a line stands out from this part's own texture.
+double faintest_contrast(const cv::Mat& frame, const features::Capture& capture);
+
+/// Of any kind and size that fits this frame, from `faint` to plain.
+Sketch random_sketch(cv::Size frame, double faint, cv::RNG& random);
 
 /// A fault over much of the frame: the only kind that features of the whole image can show.
 Sketch wide_sketch(cv::Size frame, cv::RNG& random);

@@ -3,23 +3,24 @@
 #include <map>
 
 #include "inspection/findings.hpp"
+#include "statistics.hpp"
 #include "tune.hpp"
 
 namespace kilnsight {
 namespace {
 
-#define kProbeContrast TUNE(PCON, 0.35)
+
 constexpr int kProbeCount = 900;
 constexpr int kEnoughGoodShots = 10;
 constexpr double kProbeSpots[] = {3, 4, 6, 9, 14, 20};
 constexpr double kProbeLines[] = {12, 24, 48, 96};
 
-Sketch probe_sketch(const Course& course, cv::Size frame, cv::RNG& random) {
+Sketch probe_sketch(const Course& course, cv::Size frame, double contrast, cv::RNG& random) {
   if (course.recipe.classifier.level == Level::image) return wide_sketch(frame, random);
   const auto spots = static_cast<int>(std::size(kProbeSpots));
   const int choice = random.uniform(0, spots + static_cast<int>(std::size(kProbeLines)));
-  if (choice < spots) return {DrawnKind::spot, kProbeSpots[choice], -kProbeContrast};
-  return {DrawnKind::line, kProbeLines[choice - spots], -kProbeContrast};
+  if (choice < spots) return {DrawnKind::spot, kProbeSpots[choice], -contrast};
+  return {DrawnKind::line, kProbeLines[choice - spots], -contrast};
 }
 
 Evidence judge_scene(const Course& course, const Classifier& classifier, const Shot& shot, const Scene& scene) {
@@ -62,9 +63,10 @@ void add_probes(const Course& course, const Classifier& classifier, SceneKey key
   cv::RNG random = key.random(course.recipe.training.seed + 1);
   Scene scene = plain_scene(frame.clone(), shot);
   scene.defects.clear();
+  const double contrast = TUNE(PCON, 1.5) * faintest_contrast(frame, shot.capture);
   std::vector<Sketch> sketches;
   for (int k = std::min(drawn_per_scene(shot, course.recipe.classifier.level), 40); k > 0; --k) {
-    const Sketch sketch = probe_sketch(course, frame.size(), random);
+    const Sketch sketch = probe_sketch(course, frame.size(), contrast, random);
     if (draw_defect(sketch, course.unknown(), scene, random)) sketches.push_back(sketch);
   }
   const Evidence whole = judge_scene(course, classifier, shot, scene);
@@ -125,14 +127,16 @@ std::vector<DetectionLimit> detection_limits(std::span<const Probe> probes, cons
       int stopped = 0;
     };
     std::map<double, Tally, std::greater<>> by_size;
-    for (const auto& [sketch, judged] : probes) {
-      if (sketch.kind != kind) continue;
+    std::vector<double> contrasts;
+ for (const auto& [sketch, judged] : probes) {
+ if (sketch.kind != kind) continue;
+ contrasts.push_back(-sketch.contrast);
       ++by_size[sketch.size].drawn;
       by_size[sketch.size].stopped += inspector.decide("", {&judged.evidence, 1}).route != Route::accept ? 1 : 0;
     }
     if (by_size.empty()) continue;
     DetectionLimit& limit = limits.emplace_back(
-        DetectionLimit{.kind = kind == DrawnKind::spot ? "spot" : "line", .contrast = kProbeContrast});
+        DetectionLimit{.kind = kind == DrawnKind::spot ? "spot" : "line", .contrast = quantile(contrasts, 0.5)});
     for (const auto& [size, tally] : by_size) {
       if (10 * tally.stopped < 9 * tally.drawn) break;
       limit.size = size;

@@ -184,11 +184,12 @@ Scene make_scene(const Course& course, const cv::Mat& frame, SceneKey key) {
   for (const Clipping& clipping : course.clippings) {
     if (clipping.fold == shot.fold) clippings.push_back(&clipping);
   }
+  const double faint = faintest_contrast(frame, shot.capture);
   for (int k = drawn_per_scene(shot, Level::cell); k > 0; --k) {
     if (!clippings.empty() && random.uniform(0.0, 1.0) < TUNE(PCLIP, 0.45)) {
       transplant(*clippings[random.uniform(0, static_cast<int>(clippings.size()))], scene, random);
     } else {
-      draw_defect(random_sketch(frame.size(), random), course.unknown(), scene, random);
+      draw_defect(random_sketch(frame.size(), faint, random), course.unknown(), scene, random);
     }
   }
   return scene;

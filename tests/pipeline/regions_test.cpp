@@ -1,0 +1,50 @@
+#include <gtest/gtest.h>
+
+#include <opencv2/imgproc.hpp>
+
+#include "inspection/cell_groups.hpp"
+#include "inspection/defect_size.hpp"
+
+namespace kilnsight {
+namespace {
+
+TEST(Regions, ADashedScratchIsOneAndAParallelOneAnother) {
+  cv::Mat1f scores(120, 120, -10);
+  for (int first = 10; first < 100; first += 20) cv::line(scores, {first, first / 2}, {first + 12, first / 2 + 6}, 8);
+  cv::line(scores, {10, 20}, {100, 65}, 8);
+  scores(110, 5) = 9;
+  EXPECT_EQ(group_cells(scores).groups.size(), 3U);
+}
+
+TEST(Regions, AWiderFaultOfEqualStrengthScoresHigher) {
+  cv::Mat1f scores(40, 40, -10);
+  scores(2, 2) = 1;
+  scores(cv::Rect(20, 20, 6, 6)) = 1;
+  const GroupedCells grouped = group_cells(scores);
+  ASSERT_EQ(grouped.groups.size(), 2U);
+  EXPECT_EQ(grouped.groups[0].cells.size(), 36U);
+  EXPECT_GT(grouped.groups[0].score, grouped.groups[1].score + 1);
+  EXPECT_EQ(grouped.rest.score, -10);
+}
+
+TEST(Regions, EvidencePastTheLimitOfGroupsStillCounts) {
+  cv::Mat1f pair(4, 4, -10);
+  pair(0, 0) = 5;
+  EXPECT_EQ(group_cells(cv::repeat(pair, 30, 30)).rest.score, 5);
+}
+
+TEST(Regions, MeasuresTheDefectAndNotItsCells) {
+  cv::Mat1b frame(80, 120, 200);
+  frame(cv::Rect(19, 34, 70, 3)) = 120;
+  std::vector<cv::Point> cells;
+  for (int x = 2; x < 12; ++x) cells.emplace_back(x, 4);
+  Finding finding;
+  measure_defect(frame, {}, cells, finding);
+  EXPECT_NEAR(finding.area, 210, 1e-3);
+  EXPECT_NEAR(finding.length, 70, 1e-3);
+  EXPECT_NEAR(finding.breadth, 3, 1e-3);
+  EXPECT_NEAR(finding.contrast, 0.4, 1e-3);
+}
+
+}  // namespace
+}  // namespace kilnsight
