@@ -12,11 +12,40 @@ namespace {
 constexpr int kExposureSamples = 2500;
 constexpr int kCoarseReach = 4;
 
+float median_level(std::vector<float>& values) {
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
 // The size of the second differences of brightness around a pixel, `reach` pixels each way.
 cv::Vec2d curvature(const cv::Mat& frame, int x, int y, int reach) {
   const float twice = 2 * luma_at(frame, x, y);
   return {std::abs(luma_at(frame, x - reach, y) + luma_at(frame, x + reach, y) - twice),
           std::abs(luma_at(frame, x, y - reach) + luma_at(frame, x, y + reach) - twice)};
+}
+
+double median_edge_width(const cv::Mat& frame, const Outline& outline) {
+  constexpr int kReach = 16;
+  constexpr int kPlacesOnSide = 5;
+  std::vector<float> widths;
+  for (std::size_t side = 0; outline.on_background && side < outline.corners.size(); ++side) {
+    const cv::Point2f start = outline.corners[side];
+    const cv::Point2f run = outline.corners[(side + 1) % outline.corners.size()] - start;
+    const cv::Point across = std::abs(run.y) > std::abs(run.x) ? cv::Point(1, 0) : cv::Point(0, 1);
+    for (int place = 0; place < kPlacesOnSide; ++place) {
+      const cv::Point middle = start + run * ((place + 0.5) / kPlacesOnSide);
+      const auto level = [&](int step) {
+        const cv::Point at = middle + step * across;
+        return luma_at(frame, std::clamp(at.x, 0, frame.cols - 1), std::clamp(at.y, 0, frame.rows - 1));
+      };
+      float steepest = 1e-6F;
+      for (int step = -kReach; step < kReach; ++step)
+        steepest = std::max(steepest, std::abs(level(step + 1) - level(step)));
+      widths.push_back(std::abs(level(kReach) - level(-kReach)) / steepest);
+    }
+  }
+  return widths.empty() ? 0 : median_level(widths);
 }
 
 Exposure measure_exposure(const cv::Mat& frame, const Outline& outline) {
@@ -39,13 +68,13 @@ Exposure measure_exposure(const cv::Mat& frame, const Outline& outline) {
   const auto share = [&](auto test) {
     return static_cast<double>(std::ranges::count_if(levels, test)) / static_cast<double>(levels.size());
   };
-  const auto middle = levels.begin() + std::ssize(levels) / 2;
-  std::ranges::nth_element(levels, middle);
+
   // The worse direction counts, since a moving belt blurs only one.
-  return {.brightness = *middle,
+  return {.brightness = median_level(levels),
           .saturated = share([](float level) { return level > 0.985F; }),
           .black = share([](float level) { return level < 0.015F; }),
-          .focus = std::min(fine[0] / (coarse[0] + 1e-6), fine[1] / (coarse[1] + 1e-6))};
+          .focus = std::min(fine[0] / (coarse[0] + 1e-6), fine[1] / (coarse[1] + 1e-6)),
+          .edge_width = median_edge_width(frame, outline)};
 }
 
 }  // namespace

@@ -24,7 +24,8 @@ std::vector<cv::Point2f> lay_tile(cv::Mat1b& frame, const cv::RotatedRect& tile,
 
 double farthest_corner(const Outline& outline, const std::vector<cv::Point2f>& corners) {
   double farthest = 0;
-  for (const cv::Point2f corner : corners) farthest = std::max(farthest, std::abs(cv::pointPolygonTest(outline.corners, corner, true)));
+  for (const cv::Point2f corner : corners)
+    farthest = std::max(farthest, std::abs(cv::pointPolygonTest(outline.corners, corner, true)));
   return farthest;
 }
 
@@ -66,7 +67,9 @@ TEST(Capture, SeesAPartRunOutOfTheFrame) {
 TEST(Capture, TakesSurfaceAsItIsEvenUnderASpotlight) {
   cv::Mat1b frame = grainy_frame({400, 300}, 60);
   EXPECT_FALSE(measure_capture(frame, true).outline.on_background);
-  frame.forEach([](std::uint8_t& pixel, const int* at) { pixel += 150 * std::exp(-std::pow(std::hypot(at[0] - 150, at[1] - 200) / 110, 2)); });
+  frame.forEach([](std::uint8_t& pixel, const int* at) {
+    pixel += 150 * std::exp(-std::pow(std::hypot(at[0] - 150, at[1] - 200) / 110, 2));
+  });
   EXPECT_FALSE(measure_capture(frame, true).outline.on_background);
 }
 

@@ -27,7 +27,8 @@ void at_every_count(Check check) {
 
 std::array<double, kPooledCount> pool_plainly(const cv::Mat1f& raw, const cv::Mat1f& s, cv::Rect cell) {
   std::array<double, kPooledCount> pooled{};
-  for (const Pooled extreme : {kDarkest, kBrightest, kDarkCrease, kBrightCrease, kDarkSpot, kBrightSpot}) pooled.at(extreme) = -1e9;
+  for (const Pooled extreme : {kDarkest, kBrightest, kDarkCrease, kBrightCrease, kDarkSpot, kBrightSpot})
+    pooled.at(extreme) = -1e9;
   const auto most = [&](Pooled measure, double value) { pooled.at(measure) = std::max(pooled.at(measure), value); };
   for (int y = cell.y; y < cell.br().y; ++y) {
     for (int x = cell.x; x < cell.br().x; ++x) {
@@ -84,7 +85,8 @@ TEST(CellKernels, SmoothHalveAndRespond) {
     for (int x = 0; x < count; ++x) {
       EXPECT_NEAR(out(0, x), plane.colRange(x, x + 3).dot(cv::Matx33f(1, 2, 1, 2, 4, 2, 1, 2, 1)) / 16, 1e-6);
       EXPECT_NEAR(out(1, x), cv::mean(plane(cv::Rect(2 * x, 0, 2, 2)))[0], 1e-6);
-      EXPECT_NEAR(out(2, x), std::max(std::abs(2 * plane(0, x) - plane(1, x + 1)), std::abs(plane(1, x) + plane(1, x + 2))), 1e-6);
+      EXPECT_NEAR(out(2, x),
+                  std::max(std::abs(2 * plane(0, x) - plane(1, x + 1)), std::abs(plane(1, x) + plane(1, x + 2))), 1e-6);
     }
     EXPECT_EQ(out(1, count), 0.25F);
     EXPECT_EQ(out(2, count), 0.25F);
@@ -100,7 +102,8 @@ TEST(CellKernels, PoolCells) {
       pool_cells(&raw(1, 1), &smoothed(1, 1), kPlaneWidth, side, count, out[0]);
       for (const int cell : {0, count / 2, count - 1}) {
         const auto expected = pool_plainly(raw, smoothed, {1 + cell * side, 1, side, side});
-        for (int measure = 0; measure < kPooledCount; ++measure) ASSERT_NEAR(out(measure, cell), expected.at(measure), 1e-4) << measure;
+        for (int measure = 0; measure < kPooledCount; ++measure)
+          ASSERT_NEAR(out(measure, cell), expected.at(measure), 1e-4) << measure;
       }
     }
   });
@@ -135,7 +138,6 @@ TEST(CellKernels, Compress) {
     compress(values[0], count, 0.01F, out[0]);
     for (int x = 0; x < count; ++x) {
       EXPECT_NEAR(out(x), std::copysign(std::log2(1 + std::abs(values(x)) / 0.01), values(x)) * kFixedPoint, 0.6);
-      
     }
   });
 }
@@ -169,11 +171,13 @@ TEST(CellKernels, WindowMeans) {
     const auto measures = uniform_plane<std::int16_t>(6, columns * kDepth, -9000, 9000);
     for (const int reach : {0, 1, 4}) {
       cv::Mat1f out(columns, kDepth);
-      window_means({measures[0], 6, columns, kDepth, measures.cols}, reach, 1, columns / 3, columns, 11, baseline[0], out[0], kDepth);
+      window_means({measures[0], 6, columns, kDepth, measures.cols}, reach, 1, columns / 3, columns, 11, baseline[0],
+                   out[0], kDepth);
       for (int x = columns / 3; x < columns; ++x) {
         double sum = 0;
         for (int dy = -reach; dy <= reach; ++dy) {
-          for (int dx = -reach; dx <= reach; ++dx) sum += measures(std::clamp(1 + dy, 0, 5), std::clamp(x + dx, 0, columns - 1) * kDepth + 10);
+          for (int dx = -reach; dx <= reach; ++dx)
+            sum += measures(std::clamp(1 + dy, 0, 5), std::clamp(x + dx, 0, columns - 1) * kDepth + 10);
         }
         EXPECT_NEAR(out(x - columns / 3, 10), sum / std::pow(2 * reach + 1, 2) / kFixedPoint - baseline(10), 1e-5);
       }

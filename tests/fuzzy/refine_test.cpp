@@ -17,10 +17,13 @@ FloatMatrix normal_floats(Eigen::Index rows, Eigen::Index columns, std::mt19937&
 }
 
 // The documented loss, one sample and one prototype at a time, in double precision.
-double plain_loss(const Embedding& embedding, const Prototypes& prototypes, const FloatMatrix& samples, const std::vector<Lesson>& lessons) {
+double plain_loss(const Embedding& embedding, const Prototypes& prototypes, const FloatMatrix& samples,
+                  const std::vector<Lesson>& lessons) {
   double total = 0;
   for (Eigen::Index row = 0; row < samples.rows(); ++row) {
-    const Vector ramps = (samples.row(row).cast<double>().lazyProduct(embedding.weights.cast<double>()) + embedding.bias.cast<double>()).cwiseMax(0);
+    const Vector ramps =
+        (samples.row(row).cast<double>().lazyProduct(embedding.weights.cast<double>()) + embedding.bias.cast<double>())
+            .cwiseMax(0);
     const Vector point = ramps.lazyProduct(embedding.projection.cast<double>());
     double all = 0, side = 0, own = 0;
     for (Eigen::Index j = 0; j < prototypes.centres.rows(); ++j) {
@@ -42,7 +45,8 @@ TEST(Dense, MatchesAPlainLoopOnEveryTarget) {
     const FloatMatrix bias = normal_floats(1, 32, random);
     on_every_target([&] {
       FloatMatrix out(rows, 32);
-      multiply(StridedMatrix{left.data(), 7, rows, rows}.transposed(), right.data(), 32, bias.data(), -0.5F, out.data());
+      multiply(StridedMatrix{left.data(), 7, rows, rows}.transposed(), right.data(), 32, bias.data(), -0.5F,
+               out.data());
       for (int cell = 0; cell < rows * 32; ++cell) {
         double sum = bias(cell % 32);
         for (int k = 0; k < 7; ++k) sum += left(k, cell / 32) * right(k, cell % 32);
@@ -57,7 +61,8 @@ TEST(Refine, GradientMatchesFiniteDifferences) {
   Embedding embedding = Embedding::random(5, 16, 16, 3);
   Prototypes prototypes{normal_floats(5, 16, random).cast<double>() * 0.3, {0, 0, 1, 2, 2}, 3, 1.25};
   const FloatMatrix samples = normal_floats(6, 5, random);
-  const std::vector<Lesson> lessons = {{0, 0, 0}, {0, 0, 0.1F}, {1, 0.5F, 0}, {1, 1, 0.05F}, {2, 0.1F, 0.2F}, {2, 0, 0}};
+  const std::vector<Lesson> lessons = {{0, 0, 0},     {0, 0, 0.1F},    {1, 0.5F, 0},
+                                       {1, 1, 0.05F}, {2, 0.1F, 0.2F}, {2, 0, 0}};
 
   const Gradient gradient = membership_gradient(embedding, prototypes, samples, lessons);
   const auto expect_slopes = [&](auto& values, const auto& slopes) {

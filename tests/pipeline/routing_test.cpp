@@ -17,12 +17,18 @@ Finding finding_of(int label, double score, double area = 500) {
 }
 
 Evidence seen_with(std::vector<Finding> findings) {
-  return {.file = "a.png", .fault = std::nullopt, .typicality = 1, .findings = std::move(findings), .rest_score = -20, .rest_shares = {0, 0, 0, 1}};
+  return {.file = "a.png",
+          .fault = std::nullopt,
+          .typicality = 1,
+          .findings = std::move(findings),
+          .rest_score = -20,
+          .rest_shares = {0, 0, 0, 1}};
 }
 
 // Good parts score 0 to 9.8 and cracks 4 to 13.8, evenly: g is 0.8 at 4.1 and 0.2 at 9.8.
 Model calibrated_model(Recipe recipe = {}, const std::vector<HeldOut>& more = {}) {
-  ModelData data{.id = "0", .recipe = std::move(recipe), .classes = {"good", "crack", "speck", "unknown"}, .held_out = more};
+  ModelData data{
+      .id = "0", .recipe = std::move(recipe), .classes = {"good", "crack", "speck", "unknown"}, .held_out = more};
   for (int k = 0; k < 99; ++k) {
     data.held_out.push_back({seen_with({finding_of(kCrackLabel, k / 10.0)}), k, 0});
     data.held_out.push_back({seen_with({finding_of(kCrackLabel, 4 + k / 10.0)}), 100 + k, kCrackLabel});
@@ -73,8 +79,9 @@ TEST(Calibration, WithFewDefectivePartsTheStricterOfRealAndDrawnDecides) {
     EXPECT_EQ(calibration.provisional(), parts < 20);
     return calibration.score_at(0.8);
   };
-  EXPECT_NEAR(threshold(9, 3, 19), 3, 1e-9);
-  EXPECT_LE(threshold(3, 9, 19), 3);
+  EXPECT_NEAR(threshold(9, -3, 19), -3, 1e-9);
+  EXPECT_LE(threshold(-3, 9, 19), -3);
+  EXPECT_LE(threshold(9, 9, 19), 2);
   EXPECT_NEAR(threshold(9, 3, 20), 9, 1e-9);
 }
 
@@ -87,8 +94,10 @@ TEST(Routing, FollowsTheBands) {
   EXPECT_EQ(verdict_on({crack_scoring(7.0)}), Verdict(Route::resample, Reason::ambiguous));
   EXPECT_EQ(verdict_on({crack_scoring(9.7)}), Verdict(Route::review, Reason::borderline));
   EXPECT_EQ(verdict_on({crack_scoring(9.9)}), Verdict(Route::review, Reason::defect));
-  EXPECT_EQ(verdict_on({crack_scoring(9.9)}, {.routing = {.confident_defect = Route::reject}}), Verdict(Route::reject, Reason::defect));
-  EXPECT_EQ(verdict_on({crack_scoring(7.0)}, {.routing = {.max_attempts = 1}}), Verdict(Route::review, Reason::ambiguous));
+  EXPECT_EQ(verdict_on({crack_scoring(9.9)}, {.routing = {.confident_defect = Route::reject}}),
+            Verdict(Route::reject, Reason::defect));
+  EXPECT_EQ(verdict_on({crack_scoring(7.0)}, {.routing = {.max_attempts = 1}}),
+            Verdict(Route::review, Reason::ambiguous));
 }
 
 TEST(Routing, NoErrorEndsInAccept) {
@@ -101,7 +110,8 @@ TEST(Routing, NoErrorEndsInAccept) {
   EXPECT_EQ(verdict_on({crack_scoring(0), blurred}), Verdict(Route::resample, Reason::blur));
   EXPECT_EQ(verdict_on({crack_scoring(20), blurred}), Verdict(Route::review, Reason::defect));
   EXPECT_EQ(verdict_on({crack_scoring(0)}, {.parts = {.views = 2}}), Verdict(Route::resample, Reason::missing_view));
-  EXPECT_EQ(verdict_on({unfamiliar}, {.routing = {.confident_defect = Route::reject}}), Verdict(Route::review, Reason::unfamiliar));
+  EXPECT_EQ(verdict_on({unfamiliar}, {.routing = {.confident_defect = Route::reject}}),
+            Verdict(Route::review, Reason::unfamiliar));
   EXPECT_FALSE(Inspector(calibrated_model()).decide("p", std::vector{blurred}).score);
 }
 
@@ -120,7 +130,8 @@ TEST(Routing, AttemptsReplaceFailuresAverageDoubtsAndKeepDefects) {
 }
 
 TEST(Routing, MeasuresRegionsInMillimetres) {
-  const Record record = Inspector(calibrated_model({.capture = {.pixel_size_mm = 0.1}})).decide("p", std::vector{crack_scoring(12)});
+  const Record record =
+      Inspector(calibrated_model({.capture = {.pixel_size_mm = 0.1}})).decide("p", std::vector{crack_scoring(12)});
   EXPECT_EQ(record.unit, "mm");
   EXPECT_NEAR(record.regions.at(0).finding.area, 5, 1e-9);
   EXPECT_NEAR(record.regions.at(0).finding.length, 4, 1e-9);
@@ -132,13 +143,15 @@ TEST(Routing, ToleratingASpeckClearsNothingElse) {
   Evidence unfamiliar = seen_with({speck});
   unfamiliar.fault = Reason::unfamiliar;
   EXPECT_EQ(verdict_on({seen_with({speck})}, recipe), Verdict(Route::accept, Reason::good));
-  EXPECT_EQ(verdict_on({seen_with({speck, finding_of(kCrackLabel, 12, 10)})}, recipe), Verdict(Route::review, Reason::defect));
+  EXPECT_EQ(verdict_on({seen_with({speck, finding_of(kCrackLabel, 12, 10)})}, recipe),
+            Verdict(Route::review, Reason::defect));
   EXPECT_EQ(verdict_on({unfamiliar}, recipe), Verdict(Route::review, Reason::unfamiliar));
 }
 
 TEST(Routing, ToleratedRegionsLeaveTheCalibrationToo) {
   // Cracked parts that were stopped only thanks to a speck on them.
-  const std::vector<HeldOut> masked(5, {seen_with({finding_of(kSpeckLabel, 15, 10), finding_of(kCrackLabel, 1)}), 500, kCrackLabel});
+  const std::vector<HeldOut> masked(
+      5, {seen_with({finding_of(kSpeckLabel, 15, 10), finding_of(kCrackLabel, 1)}), 500, kCrackLabel});
   EXPECT_GT(Inspector(calibrated_model({}, masked)).score_at(0.8), 4);
   EXPECT_NEAR(Inspector(calibrated_model(tolerating_small_specks(), masked)).score_at(0.8), 1, 1e-9);
 }

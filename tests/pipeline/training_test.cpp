@@ -80,7 +80,7 @@ TEST(Training, BadCapturesAndOtherProductsAreNeverAccepted) {
   EXPECT_EQ(inspector.inspect(tile(cv::Rect(0, 0, 4, 4))).reason, Reason::unreadable);
   EXPECT_THAT(inspector.inspect(grey).detail, HasSubstr("grey"));
   EXPECT_EQ(inspect_tile({.seed = 9000, .exposure = 0.4}).reason, Reason::exposure);
-  EXPECT_NE(inspect_tile({.seed = 9000, .blur = 3}).route, Route::accept);
+  EXPECT_EQ(inspect_tile({.seed = 9000, .blur = 2}).reason, Reason::blur);
   EXPECT_NE(inspect_tile({.seed = 9000, .glaze = generator::Glaze::ivory}).route, Route::accept);
   EXPECT_NE(inspect_tile({.seed = 9000, .glaze = generator::Glaze::granite}).route, Route::accept);
 }

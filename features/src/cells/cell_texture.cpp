@@ -31,6 +31,10 @@ const CellFeature kPlaceFeatures[] = {
 
 int measures_in(const Context& context, const MeasureSet& set) { return context.wide_only ? set.wide : set.size(); }
 
+kernels::MeasureGrid grid_of(const cv::Mat& measures, cv::Size cells, const CellLayout& layout) {
+  return {measures.ptr<std::int16_t>(), cells.height, cells.width, layout.measures().depth, measures.cols};
+}
+
 cv::Range joined(cv::Range a, cv::Range b) {
   if (a.empty() || b.empty()) return a.empty() ? b : a;
   return {std::min(a.start, b.start), std::max(a.end, b.end)};
@@ -70,6 +74,8 @@ CellLayout::CellLayout(const std::vector<std::string>& stages, bool colour)
 
 int CellLayout::stride() const { return static_cast<int>(cv::alignSize(size() + kernels::kLanes, kernels::kLanes)); }
 
+int CellLayout::own_size() const { return measures_->size(); }
+
 int CellLayout::signature_size() const { return measures_->depth; }
 
 CellTexture::CellTexture(const cv::Mat& frame, const Capture& capture, const CellLayout& layout) : layout_(layout) {
@@ -106,9 +112,14 @@ CellTexture::CellTexture(const cv::Mat& frame, const Capture& capture, const Cel
   }
 }
 
+void CellTexture::describe_own(int row, cv::Range columns, float* features) const {
+  kernels::window_means(grid_of(measures_, inside_.size(), layout_), 0, row, columns.start, columns.end,
+                        layout_.own_size(), medians_.data(), features, layout_.stride());
+}
+
 void CellTexture::describe(int row, cv::Range columns, float* features) const {
   const MeasureSet& set = layout_.measures();
-  const kernels::MeasureGrid grid{measures_.ptr<std::int16_t>(), inside_.rows, inside_.cols, set.depth, measures_.cols};
+  const kernels::MeasureGrid grid = grid_of(measures_, inside_.size(), layout_);
   const int stride = layout_.stride();
   for (const Context& context : kContexts) {
     const int count = measures_in(context, set);

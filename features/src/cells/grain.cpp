@@ -14,13 +14,15 @@ constexpr double kGrainScale = 0.02;
 // Each of kernels::GrainProduct as a plane of cells.
 std::array<cv::Mat, kernels::kGrainProducts> grain_products(const cv::Mat& profiles) {
   const int count = profiles.cols / kCellSize;
-  const cv::Mat detail = response(profiles, {{{-2, 0}, -0.2F}, {{-1, 0}, -0.2F}, {{0, 0}, 0.8F}, {{1, 0}, -0.2F}, {{2, 0}, -0.2F}});
+  const cv::Mat detail =
+      response(profiles, {{{-2, 0}, -0.2F}, {{-1, 0}, -0.2F}, {{0, 0}, 0.8F}, {{1, 0}, -0.2F}, {{2, 0}, -0.2F}});
   std::array<cv::Mat, kernels::kGrainProducts> products;
   for (cv::Mat& product : products) product.create(profiles.rows, count, CV_32F);
   cv::Mat1f scratch(kernels::kGrainProducts, profiles.cols + kernels::kSlack, 0.0F);
   for (int row = 0; row < profiles.rows; ++row) {
     std::array<const float*, 5> rows{};
-    for (int k = 0; k < 5; ++k) rows.at(k) = detail.ptr<float>(cv::borderInterpolate(row + k - 2, profiles.rows, cv::BORDER_REFLECT_101));
+    for (int k = 0; k < 5; ++k)
+      rows.at(k) = detail.ptr<float>(cv::borderInterpolate(row + k - 2, profiles.rows, cv::BORDER_REFLECT_101));
     kernels::multiply_profiles(rows, count, scratch[0], scratch.cols);
     for (int k = 0; k < kernels::kGrainProducts; ++k) std::copy_n(scratch[k], count, products.at(k).ptr<float>(row));
   }
@@ -65,13 +67,15 @@ void measure_grain(const PyramidPlanes& planes, bool vertical, MeasuredCells& ce
   const auto products = grain_products(vertical ? planes.column_profiles : planes.row_profiles);
 
   cv::Mat norms;
-  cv::sqrt((row_mean(products[kernels::kAboveAbove], 7) + 1e-5).mul(row_mean(products[kernels::kBelowBelow], 7) + 1e-5), norms);
+  cv::sqrt((row_mean(products[kernels::kAboveAbove], 7) + 1e-5).mul(row_mean(products[kernels::kBelowBelow], 7) + 1e-5),
+           norms);
   const cv::Mat run = row_mean(products[kernels::kAboveBelow], 7).mul(kGrainScale / norms);
   put(kGrainRunY, run);
   put(kGrainGapY, row_mean(response(run, down_column({0.5, 0, 0, 0, -1, 0, 0, 0, 0.5})), 5));
 
   const cv::Mat bend = upright(vertical ? planes.bend_x : planes.bend_y);
-  const cv::Mat purity = (logarithm(row_mean(products[kernels::kHereHere], 3)) - logarithm(row_mean(bend.mul(bend), 3))) * kGrainScale;
+  const cv::Mat purity =
+      (logarithm(row_mean(products[kernels::kHereHere], 3)) - logarithm(row_mean(bend.mul(bend), 3))) * kGrainScale;
   put(kGrainPurityY, purity);
   put(kGrainStepY, along_seams(response(purity, down_column({-0.5, -0.5, -0.5, 0, 0.5, 0.5, 0.5})), true));
 

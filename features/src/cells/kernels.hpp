@@ -66,7 +66,8 @@ void respond(const float* row, std::span<const Tap> taps, std::size_t length, bo
 
 /// For a row of `count` cells of 8 x 8 values: the mean of each column, and the means of each cell's rows, side by
 /// side, and `cell_stride` from the next cell's. Writes no more than that.
-void profile_cells(const float* raw, std::ptrdiff_t stride, int count, float* columns, float* rows, std::ptrdiff_t cell_stride);
+void profile_cells(const float* raw, std::ptrdiff_t stride, int count, float* columns, float* rows,
+                   std::ptrdiff_t cell_stride);
 
 /// Means over a cell of products of column profiles: the cell's own, the two above it, and the two below it.
 enum GrainProduct : std::uint8_t { kHereHere, kAboveAbove, kBelowBelow, kAboveBelow, kChange, kGrainProducts };
@@ -82,9 +83,9 @@ struct MeasureGrid {
   std::ptrdiff_t row_step = 0;
 };
 
-/// For the cells [first, last) of a row: the mean of the first `count` measures over the cells within `reach` (0, 1 or 4), less
-/// `baseline`. The grid's border repeats.
-void window_means(const MeasureGrid& grid, int reach, int row, int first, int last, int count,
-                  const float* baseline, float* out, std::ptrdiff_t out_stride);
+/// For the cells [first, last) of a row: the mean of the first `count` measures over the cells within `reach` (0, 1 or
+/// 4), less `baseline`. The grid's border repeats.
+void window_means(const MeasureGrid& grid, int reach, int row, int first, int last, int count, const float* baseline,
+                  float* out, std::ptrdiff_t out_stride);
 
 }  // namespace kilnsight::features::kernels

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 
-
 #include "cells/kernels.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -247,7 +246,8 @@ void median_measures(std::span<const std::int16_t* const> cells, int count, std:
   }
 }
 
-void respond_to_taps(const float* row, std::span<const Tap> taps, std::size_t length, bool either_sign, int count, float* out) {
+void respond_to_taps(const float* row, std::span<const Tap> taps, std::size_t length, bool either_sign, int count,
+                     float* out) {
   constexpr int kVectors = 4;
   std::array<float, kVectors * kLanes> tail{};
   for (int x = 0; x < count; x += kVectors * kStep) {
@@ -256,7 +256,8 @@ void respond_to_taps(const float* row, std::span<const Tap> taps, std::size_t le
       Vec sums[kVectors] = {all(0), all(0), all(0), all(0)};
       for (const Tap& tap : taps.subspan(first, length)) {
 #pragma GCC unroll 4
-        for (int k = 0; k < kVectors; ++k) sums[k] = hn::MulAdd(load(row + x + tap.offset + k * kStep), all(tap.weight), sums[k]);
+        for (int k = 0; k < kVectors; ++k)
+          sums[k] = hn::MulAdd(load(row + x + tap.offset + k * kStep), all(tap.weight), sums[k]);
       }
 #pragma GCC unroll 4
       for (int k = 0; k < kVectors; ++k) strongest[k] = hn::Max(strongest[k], either_sign ? hn::Abs(sums[k]) : sums[k]);
@@ -272,7 +273,8 @@ HWY_INLINE void sum_across_cells(float* row, int count) {
   pool_across(row, 8, count, [](Vec a, Vec b) HWY_ATTR { return a + b; });
 }
 
-void profile_cell_row(const float* raw, std::ptrdiff_t stride, int count, float* columns, float* rows, std::ptrdiff_t cell_stride) {
+void profile_cell_row(const float* raw, std::ptrdiff_t stride, int count, float* columns, float* rows,
+                      std::ptrdiff_t cell_stride) {
   for (int x = 0; x < 8 * count; x += kStep) {
     Vec sum = all(0);
     for (int y = 0; y < 8; ++y) sum = sum + load(raw + y * stride + x);
@@ -311,8 +313,8 @@ void multiply_profile_rows(std::span<const float* const, 5> rows, int count, flo
 }
 
 template <int kReach>
-HWY_INLINE void mean_windows_of(const MeasureGrid& grid, int row, int first, int last, int count, const float* baseline, float* out,
-                                std::ptrdiff_t out_stride) {
+HWY_INLINE void mean_windows_of(const MeasureGrid& grid, int row, int first, int last, int count, const float* baseline,
+                                float* out, std::ptrdiff_t out_stride) {
   constexpr int kSide = 2 * kReach + 1;
   std::array<const std::int16_t*, kSide> rows{};
   for (int k = 0; k < kSide; ++k) {
@@ -333,14 +335,25 @@ HWY_INLINE void mean_windows_of(const MeasureGrid& grid, int row, int first, int
       window = window + column - columns[oldest];
       columns[oldest] = column;
       if (x < first + kReach) continue;
-      store(hn::MulSub(hn::ConvertTo(Floats(), window), share, usual), out + (x - first - kReach) * out_stride + measure);
+      store(hn::MulSub(hn::ConvertTo(Floats(), window), share, usual),
+            out + (x - first - kReach) * out_stride + measure);
     }
   }
 }
 
-void mean_windows(const MeasureGrid& grid, int reach, int row, int first, int last, int count, const float* baseline, float* out,
-                  std::ptrdiff_t out_stride) {
-  if (reach == 0) return mean_windows_of<0>(grid, row, first, last, count, baseline, out, out_stride);
+void mean_windows(const MeasureGrid& grid, int reach, int row, int first, int last, int count, const float* baseline,
+                  float* out, std::ptrdiff_t out_stride) {
+  if (reach == 0) {
+    for (int x = first; x < last; ++x, out += out_stride) {
+      const std::int16_t* cell = grid.data + row * grid.row_step + x * grid.depth;
+      for (int measure = 0; measure < count; measure += kStep) {
+        store(
+            hn::MulSub(to_floats(hn::LoadU(Shorts(), cell + measure)), all(1 / kFixedPoint), load(baseline + measure)),
+            out + measure);
+      }
+    }
+    return;
+  }
   if (reach == 1) return mean_windows_of<1>(grid, row, first, last, count, baseline, out, out_stride);
   mean_windows_of<4>(grid, row, first, last, count, baseline, out, out_stride);
 }
@@ -397,17 +410,19 @@ void respond(const float* row, std::span<const Tap> taps, std::size_t length, bo
 }
 
 HWY_EXPORT(profile_cell_row);
-void profile_cells(const float* raw, std::ptrdiff_t stride, int count, float* columns, float* rows, std::ptrdiff_t cell_stride) {
+void profile_cells(const float* raw, std::ptrdiff_t stride, int count, float* columns, float* rows,
+                   std::ptrdiff_t cell_stride) {
   HWY_DYNAMIC_DISPATCH(profile_cell_row)(raw, stride, count, columns, rows, cell_stride);
 }
 
 HWY_EXPORT(multiply_profile_rows);
-void multiply_profiles(std::span<const float* const,5> rows, int count, float* out, std::ptrdiff_t stride) {
+void multiply_profiles(std::span<const float* const, 5> rows, int count, float* out, std::ptrdiff_t stride) {
   HWY_DYNAMIC_DISPATCH(multiply_profile_rows)(rows, count, out, stride);
 }
 
 HWY_EXPORT(mean_windows);
-void window_means(const MeasureGrid& grid, int reach, int row, int first, int last, int count, const float* baseline, float* out, std::ptrdiff_t out_stride) {
+void window_means(const MeasureGrid& grid, int reach, int row, int first, int last, int count, const float* baseline,
+                  float* out, std::ptrdiff_t out_stride) {
   HWY_DYNAMIC_DISPATCH(mean_windows)(grid, reach, row, first, last, count, baseline, out, out_stride);
 }
 

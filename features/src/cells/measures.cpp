@@ -119,11 +119,14 @@ MeasureSet select_measures(const std::vector<std::string>& stages, bool colour) 
 }
 
 MeasuredCells::MeasuredCells(const MeasureSet& measures, cv::Size size)
-    : set(measures), grid(size), values(size.height, static_cast<int>(cv::alignSize(size.width, kernels::kLanes)) * set.depth, CV_16S) {}
+    : set(measures),
+      grid(size),
+      values(size.height, static_cast<int>(cv::alignSize(size.width, kernels::kLanes)) * set.depth, CV_16S) {}
 
 void MeasuredCells::put(int measure, int row, int column, const float* cells, int count) {
   if (!set.has(measure)) return;
-  kernels::compress(cells, count, kCompressionKnee, values.ptr<std::int16_t>(row) + set.slots.at(measure) * (values.cols / set.depth) + column);
+  kernels::compress(cells, count, kCompressionKnee,
+                    values.ptr<std::int16_t>(row) + set.slots.at(measure) * (values.cols / set.depth) + column);
 }
 
 cv::Mat MeasuredCells::by_cell() && {

@@ -51,7 +51,7 @@ void measure_line(const cv::Mat& crease, Planar line, MeasuredCells& cells) {
   if (!cells.set.has(line)) return;
   constexpr int kDirections = 8;
   std::vector<SparseFilter> filters(kDirections / 2);
- for (int direction = 0; direction < kDirections / 2; ++direction) {
+  for (int direction = 0; direction < kDirections / 2; ++direction) {
     const double angle = std::numbers::pi * direction / kDirections;
     for (const int reach : {-3, -2, -1, 1, 2, 3}) {
       const cv::Point along(cvRound(reach * std::cos(angle)), cvRound(reach * std::sin(angle)));
@@ -69,7 +69,7 @@ cv::Mat3f cell_colours(const cv::Mat& frame, std::span<const cv::Range> spans, c
   constexpr int kSamples = kCellSize * kCellSize / 8;
   cv::Mat3f colours(grid, cv::Vec3f());
   for (int row_of_four = 0; row_of_four < frame.rows; row_of_four += 4) {
- const int y = std::min(row_of_four + 2, frame.rows - 1);
+    const int y = std::min(row_of_four + 2, frame.rows - 1);
     const auto* pixels = frame.ptr<cv::Vec<Pixel, 3>>(y);
     cv::Vec3f* row = colours[y / kCellSize];
     for (int x = spans[y].start; x < spans[y].end;) {
@@ -114,11 +114,9 @@ void measure_chroma(const cv::Mat& frame, std::span<const cv::Range> spans, cv::
 
 void measure_planes(const cv::Mat& frame, std::span<const cv::Range> spans, const PyramidPlanes& planes,
                     MeasuredCells& cells) {
-  
   tbb::parallel_invoke([&] { measure_chroma(frame, spans, planes.cells.size(), cells); },
-                       [&] { measure_blotches(planes.cells, cells); },
-[&] { measure_grain(planes, true, cells); },
-[&] { measure_grain(planes, false, cells); },
+                       [&] { measure_blotches(planes.cells, cells); }, [&] { measure_grain(planes, true, cells); },
+                       [&] { measure_grain(planes, false, cells); },
                        [&] {
                          measure_streaks(planes.half_cells, {0, 1}, kDarkInColumn, kBrightInColumn, cells);
                        },

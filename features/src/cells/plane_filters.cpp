@@ -14,7 +14,8 @@ SparseFilter line_mean(int count, cv::Point step) {
 cv::Mat strongest_response(const cv::Mat& plane, std::span<const SparseFilter> filters, bool either_sign) {
   cv::Point margin;
   for (const SparseFilter& filter : filters) {
-    for (const Weight& each : filter) margin = {std::max(margin.x, std::abs(each.offset.x)), std::max(margin.y, std::abs(each.offset.y))};
+    for (const Weight& each : filter)
+      margin = {std::max(margin.x, std::abs(each.offset.x)), std::max(margin.y, std::abs(each.offset.y))};
   }
   const int stride = plane.cols + 2 * margin.x;
   std::vector<kernels::Tap> taps;
@@ -40,7 +41,8 @@ cv::Mat strongest_response(const cv::Mat& plane, std::span<const SparseFilter> f
       for (int x = 0; x < 2 * margin.x; ++x) to[x < margin.x ? x : x + plane.cols] = from[mirrored[x]];
     }
     for (int y = 0; y < rows; ++y) {
-      kernels::respond(&strip[(y + margin.y) * stride + margin.x], taps, filters.front().size(), either_sign, plane.cols, strongest[first + y]);
+      kernels::respond(&strip[(y + margin.y) * stride + margin.x], taps, filters.front().size(), either_sign,
+                       plane.cols, strongest[first + y]);
     }
   }
   return strongest;

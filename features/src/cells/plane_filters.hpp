@@ -29,6 +29,8 @@ inline cv::Mat response(const cv::Mat& plane, const SparseFilter& filter, bool e
 
 inline cv::Mat row_mean(const cv::Mat& plane, int width) { return response(plane, line_mean(width, {1, 0})); }
 
-inline cv::Mat box_mean(const cv::Mat& plane, int side) { return response(row_mean(plane, side), line_mean(side, {0, 1})); }
+inline cv::Mat box_mean(const cv::Mat& plane, int side) {
+  return response(row_mean(plane, side), line_mean(side, {0, 1}));
+}
 
 }  // namespace kilnsight::features

@@ -35,6 +35,11 @@ class LogFrame {
     const int first = std::clamp(spans_[y].start, columns.start, columns.end);
     const int last = std::clamp(spans_[y].end, first, columns.end);
     float* part = out + (first - columns.start);
+    // The rows of a block lie too far apart for the processor to guess the next.
+    if (const int ahead = y + 2; ahead < frame_.rows && first < last) {
+      for (const auto *byte = frame_.ptr(ahead, first), *end = frame_.ptr(ahead, last - 1); byte < end; byte += 64)
+        __builtin_prefetch(byte);
+    }
     if (first < last && frame_.depth() == CV_8U) {
       kernels::log_luma(frame_.ptr<std::uint8_t>(y, first), frame_.channels(), last - first, gain_ / 255, kShadowFloor,
                         part);
@@ -138,7 +143,8 @@ void measure_block(const Source& source, int scale, cv::Rect block, MeasuredCell
     }
     keep_planes(scale, cell, count, pooled, planes);
     if (scale > 0) continue;
-    kernels::profile_cells(raw + y * kBlockStride, kBlockStride, count, planes.column_profiles.ptr<float>(cell.y, block.x),
+    kernels::profile_cells(raw + y * kBlockStride, kBlockStride, count,
+                           planes.column_profiles.ptr<float>(cell.y, block.x),
                            planes.row_profiles.ptr<float>(cell.x, block.y + y), planes.row_profiles.cols);
   }
   for (int y = 0; side > 1 && y < block.height; y += 2) {
@@ -168,13 +174,15 @@ cv::Mat measure_scale(const Source& source, int scale, MeasuredCells& cells, Pyr
 PyramidPlanes measure_pyramid(const cv::Mat& frame, const Capture& capture, std::span<const cv::Range> spans,
                               MeasuredCells& cells) {
   PyramidPlanes planes;
-  for (cv::Mat* plane : {&planes.fine_dark_crease, &planes.dark_crease, &planes.bright_crease, &planes.bend_x, &planes.bend_y}) {
+  for (cv::Mat* plane :
+       {&planes.fine_dark_crease, &planes.dark_crease, &planes.bright_crease, &planes.bend_x, &planes.bend_y}) {
     plane->create(cells.grid, CV_32F);
   }
   const cv::Size grid = cells.grid;
   planes.column_profiles.create(grid.height, grid.width * kCellSize, CV_32F);
   planes.row_profiles.create(grid.width, grid.height * kCellSize, CV_32F);
-  planes.half_cells = measure_scale(LogPlane{measure_scale(LogFrame(frame, capture, spans), 0, cells, planes)}, 1, cells, planes);
+  planes.half_cells =
+      measure_scale(LogPlane{measure_scale(LogFrame(frame, capture, spans), 0, cells, planes)}, 1, cells, planes);
   planes.cells = measure_scale(LogPlane{planes.half_cells}, 2, cells, planes);
   measure_scale(LogPlane{planes.cells}, 3, cells, planes);
   return planes;

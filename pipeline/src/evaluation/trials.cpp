@@ -43,11 +43,11 @@ int true_label(const Case& one) {
   return most == one.images_by_defect.end() ? kGood : most->first;
 }
 
-std::size_t count_trained_on(const Model& model, const Part& part) {
+std::size_t count_trained_on(const Inspector& inspector, const Part& part) {
   return std::ranges::count_if(part.images, [&](const ImageFile& image) {
     try {
-      const auto frames = read_frames(image.path, model.recipe().capture);
-      return std::ranges::any_of(frames, [&](const cv::Mat& frame) { return model.trained_on(frame); });
+      const auto frames = read_frames(image.path, inspector.recipe().capture);
+      return std::ranges::any_of(frames, [&](const cv::Mat& frame) { return inspector.model().trained_on(frame); });
     } catch (const InputError&) {
       return false;  // Its record says that it is unreadable.
     }
@@ -68,7 +68,7 @@ class Scorecard {
         cases.size(),
         [&](std::size_t index) {
           const Part& part = cases[index].part;
-          return std::pair(inspect_part(inspector, part), count_trained_on(inspector.model(), part));
+          return std::pair(inspect_part(inspector, part), count_trained_on(inspector, part));
         },
         [&](std::size_t index, const std::pair<InspectedPart, std::size_t>& result) {
           const auto& [inspected, trained_on] = result;

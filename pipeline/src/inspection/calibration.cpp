@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+
 #include <numeric>
 
 #include "tune.hpp"
@@ -18,6 +18,18 @@ constexpr double kNarrowestBand = 1;
 double upper_tail(std::vector<double> scores, double rate) {
   for (double& score : scores) score = -score;
   return -lower_tail(std::move(scores), rate);
+}
+
+// The strictest that real and drawn defects call for. Real ones may be fainter than any drawn, so nothing passes that
+// the classifier itself takes for a defect by a clear margin.
+double provisional_threshold(const HeldOutScores& scores, double rate) {
+  const double kLoosest = TUNE(CAP, 1.5);
+  double pass = kLoosest;
+  if (!scores.drawn.empty()) pass = std::min(pass, lower_tail(scores.drawn, rate));
+  if (scores.defective.empty()) return pass;
+  // A handful of scores says nothing of a tail's shape.
+  const double lowest_rate = 1 / (1 + static_cast<double>(scores.defective.size()));
+  return std::min(pass, lower_tail(scores.defective, std::max(rate, lowest_rate)) - kNarrowestBand);
 }
 
 }  // namespace
@@ -39,16 +51,11 @@ double lower_tail(std::vector<double> scores, double rate) {
 
 Calibration::Calibration(const HeldOutScores& scores, const RoutingOptions& routing)
     : provisional_(scores.defective_parts < kEnoughDefectiveParts) {
-  double pass = std::numeric_limits<double>::infinity();
-  if (!scores.defective.empty()) {
-    // A handful of scores says nothing of a tail's shape, so there the drawn defects stand in for it.
-    pass = provisional_ && !scores.drawn.empty()
-               ? lower_tail(scores.defective, std::max(routing.max_escape_rate, 1 / (1.0 + scores.defective.size()))) -
-                     kNarrowestBand
-               : lower_tail(scores.defective, routing.max_escape_rate);
-  }
-  if (provisional_ && !scores.drawn.empty()) pass = std::min(pass, lower_tail(scores.drawn, routing.max_escape_rate));
-  double fail = upper_tail(scores.good, routing.max_false_reject_rate);
+  double pass = provisional_ ? provisional_threshold(scores, routing.max_escape_rate)
+                             : lower_tail(scores.defective, routing.max_escape_rate);
+  // A long guess beyond the worst good part would leave plain defects undecided.
+  double fail = std::min(upper_tail(scores.good, routing.max_false_reject_rate),
+                         std::ranges::max(scores.good) + 2 * kNarrowestBand);
 
   if (const double room = pass - fail; room > 0) {
     pass = fail + room / 3;

@@ -28,6 +28,7 @@ void CaptureLimits::fit(std::span<const features::Capture> captures) {
   most_saturated = std::min(0.9, 0.03 + 1.5 * at(0.995, [](const Capture& each) { return each.exposure.saturated; }));
   most_black = std::min(0.9, 0.2 + 1.5 * at(0.995, [](const Capture& each) { return each.exposure.black; }));
   least_focus = 0.7 * at(0.005, [](const Capture& each) { return each.exposure.focus; });
+  most_edge_width = 1 + 1.5 * at(0.995, [](const Capture& each) { return each.exposure.edge_width; });
 }
 
 std::optional<Fault> CaptureLimits::check(const features::Capture& capture) const {
@@ -49,6 +50,10 @@ std::optional<Fault> CaptureLimits::check(const features::Capture& capture) cons
   if (exposure.focus < least_focus) {
     return Fault{Reason::blur,
                  fmt::format("focus is {:.2f}; training allows no less than {:.2f}", exposure.focus, least_focus)};
+  }
+  if (exposure.edge_width > most_edge_width) {
+    return Fault{Reason::blur, fmt::format("the part's edge is {:.1f} pixels wide; training allows {:.1f}",
+                                           exposure.edge_width, most_edge_width)};
   }
   if (const double area = cv::contourArea(capture.outline.corners); area < least_area) {
     return Fault{Reason::unfamiliar,

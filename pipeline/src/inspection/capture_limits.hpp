@@ -29,6 +29,7 @@ struct CaptureLimits {
   double most_saturated = 1;
   double most_black = 1;
   double least_focus = 0;
+  double most_edge_width = 0;
 
   /// Sets the limits well beyond all but the most extreme of these captures.
   void fit(std::span<const features::Capture> captures);

@@ -2,18 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-
-#include "tune.hpp"
+#include <utility>
 
 namespace kilnsight {
 
-float clearly_good() { return TUNE(GATE, -6); }
-
 void Preparation::apply(const fuzzy::FloatRows& features, fuzzy::FloatMatrix& prepared) const {
-  fuzzy::make_room(prepared, features.rows(), width());
+  fuzzy::make_room(prepared, features.rows(), fuzzified ? width() : features.cols());
   fuzzy::FloatVector normalised;
   for (Eigen::Index row = 0; row < features.rows(); ++row) {
-    const auto scaled = (features.row(row) - offset).cwiseProduct(gain);
+    const auto scaled = (features.row(row) - offset.head(features.cols())).cwiseProduct(gain.head(features.cols()));
     if (fuzzified) {
       normalised = scaled;
       fuzzified->apply(normalised.data(), 1, prepared.row(row).data());
@@ -50,7 +47,7 @@ void Ballot::cast(const fuzzy::FloatRows& prepared) {
   for (Eigen::Index cell = 0; cell < rows; ++cell) {
     const auto degrees = memberships_.row(cell);
     scores_[cell] = std::log(degrees.tail(count - good_prototypes_).sum() / degrees.head(good_prototypes_).sum());
-    if (voter_.neighbours && scores_[cell] > clearly_good()) consult_neighbours(cell);
+    if (voter_.neighbours && scores_[cell] > kClearlyGood) consult_neighbours(cell);
   }
 }
 

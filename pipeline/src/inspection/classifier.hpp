@@ -20,7 +20,7 @@ struct Preparation {
   std::optional<fuzzy::FuzzifiedFeatures> fuzzified;
 
   Eigen::Index width() const { return offset.size() * (fuzzified ? 3 : 1); }
-  /// Fills the first rows of `prepared`.
+  /// Fills the first rows of `prepared`. Unless fuzzified, `features` may be only the first few.
   void apply(const fuzzy::FloatRows& features, fuzzy::FloatMatrix& prepared) const;
   fuzzy::FloatMatrix apply(const fuzzy::FloatRows& features) const;
 };
@@ -63,15 +63,23 @@ class Ballot {
   std::vector<float> scores_;
 };
 
+/// A small voter that sees only a cell's own measures, and clears plain surface at a fifth of the cost.
+struct Screen {
+  Voter voter;
+  /// Hardly any training cell that the voters find suspicious scores below this.
+  float threshold = 0;
+};
+
 /// Voters that were each trained without one fold of the parts. A cell's score is the mean of theirs.
 struct Classifier {
   Preparation preparation;
+  std::optional<Screen> screen;
   std::vector<Voter> voters;
   /// The mean and spread of each feature on good surface.
   fuzzy::Normaliser good_surface;
 };
 
 /// A cell that scores below this with one voter is good beyond doubt, and no other is asked.
-float clearly_good();
+inline constexpr float kClearlyGood = -5;
 
 }  // namespace kilnsight

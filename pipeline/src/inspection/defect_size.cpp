@@ -21,7 +21,8 @@ struct PixelSample {
       return !outline.on_background || cv::pointPolygonTest(outline.corners, point, false) >= 0;
     };
     const auto holds = [&](cv::Rect box) {
-      return on_part(box.tl()) && on_part(box.br()) && on_part(cv::Point(box.x, box.br().y)) && on_part(cv::Point(box.br().x, box.y));
+      return on_part(box.tl()) && on_part(box.br()) && on_part(cv::Point(box.x, box.br().y)) &&
+             on_part(cv::Point(box.br().x, box.y));
     };
     const cv::Rect extent = cv::boundingRect(std::vector(cells.begin(), cells.end()));
     const bool all_on_part = holds({extent.tl() * kCellSize, extent.br() * kCellSize});

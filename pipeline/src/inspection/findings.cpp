@@ -1,23 +1,24 @@
 #include "inspection/findings.hpp"
 
+#include <tbb/parallel_for.h>
+
 #include <algorithm>
 #include <map>
 #include <opencv2/imgproc.hpp>
 
 #include "inspection/cell_groups.hpp"
 #include "inspection/defect_size.hpp"
-#include "tune.hpp"
 
 namespace kilnsight {
 namespace {
 
 // The voters' verdict on the class of a group's strongest cells.
-std::vector<double> class_shares(const CellGroup& group, const Surface& surface, const Preparation& preparation,
-                                 std::span<Ballot> ballots, int classes) {
-  const auto cells =
-      std::span(group.cells).first(std::min<std::size_t>(TUNE(NAMECELLS, 24), (group.cells.size() + 1) / 2));
-  const fuzzy::FloatMatrix prepared = preparation.apply(surface.describe(cells));
-  std::vector<float> shares(classes);
+std::vector<double> class_shares(const CellGroup& group, const Surface& surface, const Panel& panel,
+                                 std::span<Ballot> ballots) {
+  constexpr std::size_t kMostCells = 24;
+  const auto cells = std::span(group.cells).first(std::min(kMostCells, (group.cells.size() + 1) / 2));
+  const fuzzy::FloatMatrix prepared = panel.preparation.apply(surface.describe(cells));
+  std::vector<float> shares(panel.voters.front().prototypes.classes);
   for (Ballot& ballot : ballots) {
     ballot.cast(prepared);
     const float weight = 1 / static_cast<float>(cells.size() * ballots.size());
@@ -29,8 +30,30 @@ std::vector<double> class_shares(const CellGroup& group, const Surface& surface,
 // Without the faint fringe, which counts as evidence but is not the defect.
 std::vector<cv::Point> core_cells(const CellGroup& group, const cv::Mat1f& scores) {
   const float peak = scores(group.cells.front());
-  const float least = std::min(peak - 2, static_cast<float>(TUNE(CORE, 0)));
+  const float least = std::min(peak - 2, 0.0F);
   return {group.cells.begin(), std::ranges::find_if(group.cells, [&](cv::Point cell) { return scores(cell) < least; })};
+}
+
+cv::Rect in_pixels(cv::Rect cells, const Surface& surface) {
+  const cv::Size cell = surface.cell_size();
+  return {cells.x * cell.width, cells.y * cell.height, cells.width * cell.width, cells.height * cell.height};
+}
+
+Finding locate(const CellGroup& group, const cv::Mat& frame, const Surface& surface, const Evidence& evidence) {
+  const cv::Rect whole({}, frame.size());
+  const std::vector<cv::Point> core = core_cells(group, evidence.cell_scores);
+  const cv::Rect peak = in_pixels({core.front(), cv::Size(1, 1)}, surface) & whole;
+  Finding finding{.box = in_pixels(cv::boundingRect(core), surface) & whole,
+                  .peak = peak.tl() + cv::Point(peak.width / 2, peak.height / 2),
+                  .score = group.score};
+  if (surface.cell_size() != frame.size()) {
+    measure_defect(frame, evidence.capture.outline, core, finding);
+    return finding;
+  }
+  finding.area = whole.area();
+  finding.length = std::max(whole.width, whole.height);
+  finding.breadth = std::min(whole.width, whole.height);
+  return finding;
 }
 
 std::vector<PrototypeMatch> nearest_prototypes(std::span<const Ballot> ballots) {
@@ -91,37 +114,26 @@ void account_for(const fuzzy::FloatVector& cell, const FeatureSet& features, con
 
 }  // namespace
 
-void find_defects(const cv::Mat& frame, const Surface& surface, const Preparation& preparation,
-                  std::span<const Voter> voters, Evidence& evidence) {
-  const cv::Mat1f scores = score_cells(surface, preparation, voters);
-  const cv::Size cell = surface.cell_size();
-  const auto in_pixels = [&](cv::Rect cells) {
-    return cv::Rect(cells.x * cell.width, cells.y * cell.height, cells.width * cell.width, cells.height * cell.height);
-  };
+void find_defects(const cv::Mat& frame, const Surface& surface, const Panel& panel, Evidence& evidence) {
+  const cv::Mat1f scores = score_cells(surface, panel);
   evidence.cell_scores = scores;
-  evidence.heat_area = in_pixels({{}, scores.size()});
+  evidence.heat_area = in_pixels({{}, scores.size()}, surface);
 
   const GroupedCells grouped = group_cells(scores);
-  std::vector<Ballot> ballots(voters.begin(), voters.end());
-  const int classes = voters.front().prototypes.classes;
   evidence.rest_score = grouped.rest.score;
-  evidence.rest_shares = class_shares(grouped.rest, surface, preparation, ballots, classes);
-  for (const CellGroup& group : grouped.groups) {
-    const cv::Rect whole({}, frame.size());
-    const std::vector<cv::Point> core = core_cells(group, scores);
-    const cv::Rect peak = in_pixels({core.front(), cv::Size(1, 1)}) & whole;
-    Finding finding{.box = in_pixels(cv::boundingRect(core)) & whole,
-                    .peak = peak.tl() + cv::Point(peak.width / 2, peak.height / 2),
-                    .score = group.score,
-                    .shares = class_shares(group, surface, preparation, ballots, classes)};
-    if (cell.width == features::kCellSize) {
-      measure_defect(frame, evidence.capture.outline, core, finding);
-    } else {
-      finding.area = whole.area();
-      std::tie(finding.breadth, finding.length) = std::minmax(whole.width, whole.height);
-    }
-    evidence.findings.push_back(std::move(finding));
-  }
+  evidence.findings.resize(grouped.groups.size());
+  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, grouped.groups.size() + 1, 16),
+                    [&](const tbb::blocked_range<std::size_t>& some) {
+                      std::vector<Ballot> ballots(panel.voters.begin(), panel.voters.end());
+                      for (std::size_t k = some.begin(); k < some.end(); ++k) {
+                        if (k == grouped.groups.size()) {
+                          evidence.rest_shares = class_shares(grouped.rest, surface, panel, ballots);
+                          continue;
+                        }
+                        evidence.findings[k] = locate(grouped.groups[k], frame, surface, evidence);
+                        evidence.findings[k].shares = class_shares(grouped.groups[k], surface, panel, ballots);
+                      }
+                    });
 }
 
 void account_for_findings(const Surface& surface, const FeatureSet& features, const Classifier& classifier,

@@ -34,7 +34,6 @@ namespace {
 constexpr double kPlainScore = 4;
 constexpr double kRunnerUp = 2;
 
-
 std::ptrdiff_t strongest_class(const std::vector<double>& shares) {
   return std::ranges::max_element(shares) - shares.begin();
 }

@@ -6,8 +6,6 @@
 #include <optional>
 #include <utility>
 
-
-
 namespace kilnsight {
 namespace {
 
@@ -22,10 +20,13 @@ struct Stroke {
   bool thin = false;
 
   explicit Stroke(const Cells& cells) {
-    const auto farthest = [&](cv::Point from) { return std::ranges::max(cells, {}, [&](cv::Point cell) { return squared_gap(cell, from); }); };
+    const auto farthest = [&](cv::Point from) {
+      return std::ranges::max(cells, {}, [&](cv::Point cell) { return squared_gap(cell, from); });
+    };
     const auto middle_near = [&](cv::Point end, int reach) {
       cv::Point3f sum;
-      for (const cv::Point cell : cells) sum += squared_gap(cell, end) <= reach * reach ? cv::Point3f(cell.x, cell.y, 1) : cv::Point3f();
+      for (const cv::Point cell : cells)
+        sum += squared_gap(cell, end) <= reach * reach ? cv::Point3f(cell.x, cell.y, 1) : cv::Point3f();
       return cv::Point2f(sum.x, sum.y) / sum.z;
     };
     const cv::Point first = farthest(cells.front());
@@ -60,7 +61,8 @@ struct Stroke {
 // Whether the cells around this one spread every way, and not along one line.
 bool at_crossing(const cv::Mat1b& web, cv::Point cell) {
   constexpr int kReach = 6;
-  const cv::Rect around = cv::Rect(cell.x - kReach, cell.y - kReach, 2 * kReach + 1, 2 * kReach + 1) & cv::Rect({}, web.size());
+  const cv::Rect around =
+      cv::Rect(cell.x - kReach, cell.y - kReach, 2 * kReach + 1, 2 * kReach + 1) & cv::Rect({}, web.size());
   const cv::Moments moments = cv::moments(web(around), true);
   const double across = (moments.mu20 + moments.mu02 - std::hypot(moments.mu20 - moments.mu02, 2 * moments.mu11)) / 2;
   return across / moments.m00 > 2.5;
@@ -117,7 +119,8 @@ void join_strokes(std::vector<Cells>& pieces) {
   for (std::size_t piece = 0; piece < pieces.size();) {
     std::optional<std::pair<double, std::size_t>> best;
     for (std::size_t other = 0; other < pieces.size() && !pieces[piece].empty(); ++other) {
-      const auto misfit = other == piece || pieces[other].empty() ? std::nullopt : strokes[piece].misfit(strokes[other]);
+      const auto misfit =
+          other == piece || pieces[other].empty() ? std::nullopt : strokes[piece].misfit(strokes[other]);
       if (misfit && (!best || *misfit < best->first)) best = {*misfit, other};
     }
     if (!best) {

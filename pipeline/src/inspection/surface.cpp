@@ -41,6 +41,12 @@ fuzzy::FloatRows Surface::describe(int row, cv::Range columns, fuzzy::FloatMatri
   return scratch.topLeftCorner(columns.size(), set_.size());
 }
 
+fuzzy::FloatRows Surface::describe_own(int row, cv::Range columns, fuzzy::FloatMatrix& scratch) const {
+  fuzzy::make_room(scratch, columns.size(), set_.cells.stride());
+  texture_.describe_own(row, columns, scratch.data());
+  return scratch.topLeftCorner(columns.size(), set_.cells.own_size());
+}
+
 fuzzy::FloatMatrix Surface::describe(std::span<const cv::Point> cells) const {
   fuzzy::FloatMatrix described(std::ssize(cells), set_.size());
   fuzzy::FloatMatrix scratch;

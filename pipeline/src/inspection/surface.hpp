@@ -36,6 +36,8 @@ class Surface {
 
   /// The features of some cells of a row; they lie in `scratch`.
   fuzzy::FloatRows describe(int row, cv::Range columns, fuzzy::FloatMatrix& scratch) const;
+  /// The same for the cells' own measures alone, at `classifier.level: cell`.
+  fuzzy::FloatRows describe_own(int row, cv::Range columns, fuzzy::FloatMatrix& scratch) const;
   fuzzy::FloatMatrix describe(std::span<const cv::Point> cells) const;
 
  private:

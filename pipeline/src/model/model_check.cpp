@@ -41,8 +41,9 @@ void check_voter(const Voter& voter, Eigen::Index width, std::ptrdiff_t classes)
   }
 }
 
-void check_classifier(const ModelData& model, int features) {
-  const auto& [preparation, voters, good_surface] = model.classifier;
+void check_classifier(const ModelData& model, const FeatureSet& set) {
+  const int features = set.size();
+  const auto& [preparation, screen, voters, good_surface] = model.classifier;
   require_sound(preparation.offset.size() == features && preparation.gain.size() == features &&
                     good_surface.offset.size() == features && good_surface.scale.size() == features,
                 "feature statistics");
@@ -50,6 +51,10 @@ void check_classifier(const ModelData& model, int features) {
     require_sound(
         levels->low.size() == features && levels->medium.size() == features && levels->high.size() == features,
         "fuzzy sets");
+  }
+  if (screen) {
+    require_sound(set.level == Level::cell && !preparation.fuzzified, "screen's features");
+    check_voter(screen->voter, set.cells.own_size(), std::ssize(model.classes));
   }
   std::vector<int> labels;
   for (const Voter& voter : voters) {
@@ -99,13 +104,14 @@ void check_held_out(const ModelData& model) {
 void check_model(const ModelData& model) {
   const FeatureSet features(model.recipe, model.limits.saw_colour);
   require_sound(model.classes.size() >= 2, "classes");
-  check_classifier(model, features.size());
+  check_classifier(model, features);
   check_specimens(model, features);
   check_held_out(model);
   const Familiarity& familiarity = model.familiarity;
   const int signature = features.cells.signature_size();
   require_sound(familiarity.whitening.rows() == signature && familiarity.whitening.cols() == signature &&
-                    familiarity.references.cols() == signature && familiarity.reach > 0,
+                    familiarity.references.cols() == signature && familiarity.references.rows() > 0 &&
+                    familiarity.reach > 0,
                 "references");
 }
 

@@ -86,18 +86,19 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Normaliser, offset, scale)
 }  // namespace kilnsight::fuzzy
 
 namespace kilnsight::features {
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Exposure, brightness, saturated, black, focus)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Exposure, brightness, saturated, black, focus, edge_width)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Capture, exposure)
 }  // namespace kilnsight::features
 
 namespace kilnsight {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaptureLimits, saw_grey, saw_colour, find_part, needs_background, needs_whole_part,
                                    least_area, least_brightness, most_brightness, most_saturated, most_black,
-                                   least_focus)
+                                   least_focus, most_edge_width)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Familiarity, whitening, references, reach)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preparation, offset, gain, fuzzified)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Voter, embedding, prototypes, reach, neighbours)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Classifier, preparation, voters, good_surface)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Screen, voter, threshold)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Classifier, preparation, screen, voters, good_surface)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Prototype, label, patch, file, drawn)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Specimens, feature_names, feature_meanings, features, labels, verdicts, prototypes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, box, peak, score, shares, area, length, breadth, contrast)

@@ -32,37 +32,7 @@ struct Photograph {
   std::string name;
   cv::Size size;
   features::Capture capture;
-  std::optional<double> edge_width;
 };
-
-/// In how many pixels brightness would cross the part's edge at its steepest: the median over the outline. Plain glaze
-/// has no detail but the camera's noise, which looks sharp however blurred the part is; its edge does not.
-std::optional<double> measure_edge_width(const cv::Mat& frame, const features::Outline& outline) {
-  constexpr int kReach = 16;
-  if (!outline.on_background) return std::nullopt;
-  const double spacing = cv::arcLength(outline.corners, true) / 100 + 1;
-  std::vector<double> widths;
-  for (std::size_t side = 0; side < outline.corners.size(); ++side) {
-    const cv::Point2f start = outline.corners[side];
-    const cv::Point2f run = outline.corners[(side + 1) % outline.corners.size()] - start;
-    const bool upright = std::abs(run.y) > std::abs(run.x);
-    const cv::Point reach = upright ? cv::Point(kReach, 0) : cv::Point(0, kReach);
-    const int places = static_cast<int>(cv::norm(run) / spacing);
-    for (int place = 0; place < places; ++place) {
-      const cv::Point middle = start + run * ((place + 0.5) / places);
-      const cv::Rect across(middle - reach, middle + reach + cv::Point(1, 1));
-      if ((across & cv::Rect({}, frame.size())) != across) continue;
-      cv::Mat levels;
-      frame(across).clone().reshape(1, across.area()).convertTo(levels, CV_32F);
-      cv::reduce(levels, levels, 1, cv::REDUCE_SUM);
-      const double steepest =
-          cv::norm(levels.rowRange(1, levels.rows), levels.rowRange(0, levels.rows - 1), cv::NORM_INF);
-      const double rise = std::abs(levels.at<float>(0) - levels.at<float>(levels.rows - 1));
-      if (steepest > 0) widths.push_back(rise / steepest);
-    }
-  }
-  return widths.empty() ? std::nullopt : std::optional(median_of(widths));
-}
 
 std::vector<std::string> advice_on(const Photograph& photograph) {
   const auto& [outline, exposure] = photograph.capture;
@@ -79,7 +49,7 @@ std::vector<std::string> advice_on(const Photograph& photograph) {
     advice.push_back(fmt::format("{} of the part is pure black, which hides defects: light it more evenly.",
                                  wording::percent(exposure.black)));
   }
-  if (photograph.edge_width ? *photograph.edge_width > kWidestEdge : exposure.focus < kSoftestFocus) {
+  if (exposure.edge_width > 0 ? exposure.edge_width > kWidestEdge : exposure.focus < kSoftestFocus) {
     advice.emplace_back("It looks blurred: focus, or shorten the exposure if the part moves.");
   }
   return advice;
@@ -91,7 +61,8 @@ std::string photograph_in_words(const Photograph& photograph) {
       fmt::format("{}: {}x{}, {}, brightness {:.0f}%, focus {:.2f}", printable(photograph.name), photograph.size.width,
                   photograph.size.height, outline.on_background ? "part on a background" : "all surface",
                   100 * exposure.brightness, exposure.focus);
-  if (photograph.edge_width) words += fmt::format(", edge {:.1f} px wide", *photograph.edge_width);
+  if (photograph.capture.exposure.edge_width > 0)
+    words += fmt::format(", edge {:.1f} px wide", photograph.capture.exposure.edge_width);
   const std::vector<std::string> advice = advice_on(photograph);
   return advice.empty() ? words + ". Fine." : fmt::format("{}. {}", words, fmt::join(advice, " "));
 }
@@ -163,7 +134,7 @@ std::string oddities_in_words(const std::vector<Photograph>& photographs) {
     std::vector<std::string_view> ways;
     if (exposure.brightness * kOddRatio < brightness) ways.emplace_back("darker");
     if (exposure.brightness > brightness * kOddRatio) ways.emplace_back("brighter");
-    if (!photograph.edge_width && exposure.focus * kOddRatio < focus) ways.emplace_back("less sharp");
+    if (exposure.edge_width == 0 && exposure.focus * kOddRatio < focus) ways.emplace_back("less sharp");
     if (ways.empty()) continue;
     words +=
         fmt::format("{} is much {} than most of the others.\n", printable(photograph.name), fmt::join(ways, " and "));
@@ -178,7 +149,6 @@ void check_photographs(std::span<const ImageFile> images, const CaptureOptions& 
   if (folder) prepare_output_folder(*folder);
   const auto check = [&](const ImageFile&, const std::string& name, const cv::Mat& frame) {
     Photograph photograph{name, frame.size(), features::measure_capture(frame, options.find_part)};
-    photograph.edge_width = measure_edge_width(frame, photograph.capture.outline);
     if (folder) write_file(place_below(*folder, name + ".check.jpg"), encode_jpeg(check_picture(frame, photograph)));
     return photograph;
   };

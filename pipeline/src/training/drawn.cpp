@@ -110,7 +110,8 @@ cv::Mat1f mottle(cv::Size size, double grain, cv::RNG& random) {
   return smooth;
 }
 
-// Another stretch of the same surface, smoothed, roughened or drawn out one way, as regrinding or a glaze fault leaves it.
+// Another stretch of the same surface, smoothed, roughened or drawn out one way, as regrinding or a glaze fault leaves
+// it.
 cv::Mat changed_texture(const cv::Mat& surface, cv::RNG& random) {
   cv::Mat shading;
   cv::blur(surface, shading, {15, 15});
@@ -133,9 +134,11 @@ double faintest_contrast(const cv::Mat& frame, const features::Capture& capture)
     const int x = std::clamp(cvRound(place.x), 0, frame.cols - 1 - kReach);
     const int y = std::clamp(cvRound(place.y), 0, frame.rows - 1 - kReach);
     const double here = features::luma_at(frame, x, y);
-    steps.push_back(std::hypot(features::luma_at(frame, x + kReach, y) - here, features::luma_at(frame, x, y + kReach) - here) / (here + 0.01));
+    steps.push_back(
+        std::hypot(features::luma_at(frame, x + kReach, y) - here, features::luma_at(frame, x, y + kReach) - here) /
+        (here + 0.01));
   }
-  return std::clamp(TUNE(F0, 0.1) + TUNE(F1, 2) * quantile(steps, 0.75), 0.0, TUNE(FAINT, 0.32));
+  return std::clamp(TUNE(F0, 0.05) + TUNE(F1, 2.5) * quantile(steps, 0.75), 0.0, TUNE(FAINT, 0.32));
 }
 
 Sketch random_sketch(cv::Size frame, double faint, cv::RNG& random) {
@@ -144,7 +147,7 @@ Sketch random_sketch(cv::Size frame, double faint, cv::RNG& random) {
     const double change = log_uniform(random, std::min(faintest, 0.9 * plainest), plainest);
     return chance(random, darker) ? -change : change * 1.3;
   };
-  
+
   const double kind = random.uniform(0.0, 1.0);
   if (kind < TUNE(KSPOT, 0.3)) {
     // The smaller a spot is, the deeper it must be to count as a defect.
@@ -179,7 +182,8 @@ Stencil cut_stencil(const Sketch& sketch, cv::Size frame, const features::Outlin
       return rasterise(blob_path(centre, sketch.size, 3, random), 0, softness, frame);
     }
     case DrawnKind::patch: {
-      const cv::Point2d centre = chance(random, 0.5) ? point_on_outline(outline, random) : point_inside(outline, 0, random);
+      const cv::Point2d centre =
+          chance(random, 0.5) ? point_on_outline(outline, random) : point_inside(outline, 0, random);
       return rasterise(blob_path(centre, sketch.size, 6, random), 0, softness * 1.5, frame);
     }
     case DrawnKind::chip: {

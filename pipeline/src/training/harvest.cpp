@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 
-#include "inspection/cell_scores.hpp"
 #include "tune.hpp"
 
 namespace kilnsight {
@@ -73,7 +72,7 @@ struct Quotas {
             ? static_cast<int>(std::min({TUNE(VARY, 1), kVariedPixels / defective_pixels, 3000.0 / (defective + 1)}))
             : 0;
     defect = std::clamp(kDefectCells / (1 + defective * (1 + varied_copies)), 6, course.clippings.empty() ? 160 : 32);
-    drawn_copies = (by_cell ? TUNE(NDRAWN, 8000) : 100) / drawn;
+    drawn_copies = std::min((by_cell ? TUNE(NDRAWN, 8000) : 100) / drawn, TUNE(MAXCOPIES, 12));
   }
 };
 
@@ -113,8 +112,8 @@ class Picker {
     }
   }
 
-  void pick_guided(const Scout& scout, int hard, int defect) {
-    const cv::Mat1f scores = score_cells(surface_, scout.preparation, {&scout.voter, 1});
+  void pick_guided(const Panel& scout, int hard, int defect) {
+    const cv::Mat1f scores = score_cells(surface_, scout);
     std::vector<cv::Point> good = good_cells();
     const int keep = std::clamp(static_cast<int>(good.size() / TUNE(HARDDIV, 400)), 3, std::max(3, hard / 4));
     keep_strongest(good, std::min(hard, 16 * keep), scores);
@@ -193,12 +192,10 @@ std::vector<Bag> first_harvest(const Course& course, fuzzy::Matrix& signatures) 
   });
 }
 
-std::vector<Bag> guided_harvest(const Course& course, const Scout& scout, int round) {
+std::vector<Bag> guided_harvest(const Course& course, const Panel& scout, int round) {
   const Quotas quotas(course);
   return harvest_shots(course, [&](int index, const cv::Mat& frame, std::vector<Bag>& bags) {
-    const Shot& shot = course.shots[index];
     Picker(course, frame, {index, round}, bags).pick_guided(scout, quotas.hard, quotas.defect);
-    (void)shot;
   });
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "inspection/classifier.hpp"
-#include "inspection/surface.hpp"
+#include "inspection/cell_scores.hpp"
 #include "training/scene.hpp"
 
 namespace kilnsight {
@@ -20,17 +19,11 @@ struct Bag {
   fuzzy::FloatMatrix features;
 };
 
-/// A quick classifier that points out the cells worth keeping.
-struct Scout {
-  const Preparation& preparation;
-  const Voter& voter;
-};
-
 /// Ordinary good cells, masked defects and drawn defects; also each shot's signature.
 std::vector<Bag> first_harvest(const Course& course, fuzzy::Matrix& signatures);
 
-/// The cells that look most defective to the scout: on good surface, in boxes, and in images with a class but no mask.
-/// `round` counts from 0.
-std::vector<Bag> guided_harvest(const Course& course, const Scout& scout, int round);
+/// The cells that look most defective to a quickly trained scout: on good surface, in boxes, and in images with a class
+/// but no mask. `round` counts from 0.
+std::vector<Bag> guided_harvest(const Course& course, const Panel& scout, int round);
 
 }  // namespace kilnsight

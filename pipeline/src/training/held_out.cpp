@@ -9,7 +9,6 @@
 namespace kilnsight {
 namespace {
 
-
 constexpr int kProbeCount = 900;
 constexpr int kEnoughGoodShots = 10;
 constexpr double kProbeSpots[] = {3, 4, 6, 9, 14, 20};
@@ -29,8 +28,11 @@ Evidence judge_scene(const Course& course, const Classifier& classifier, const S
                     .fault = std::nullopt,
                     .size = shot.size,
                     .capture = shot.capture};
-  find_defects(scene.frame, Surface(scene.frame, scene.capture, course.features), classifier.preparation,
-               {&classifier.voters.at(shot.fold), 1}, evidence);
+  find_defects(scene.frame, Surface(scene.frame, scene.capture, course.features),
+               {classifier.preparation,
+                {&classifier.voters.at(shot.fold), 1},
+                classifier.screen ? &*classifier.screen : nullptr},
+               evidence);
   return evidence;
 }
 
@@ -93,7 +95,11 @@ Trial judge_held_out(const Course& course, const Classifier& classifier) {
         const Shot& shot = course.shots[index];
         const Scene scene = plain_scene(frame, shot);
         Evidence evidence = judge_scene(course, classifier, shot, scene);
-        if (getenv("DUMP")) { FILE* f = fopen(("/tmp/x/maps/" + shot.example->image.path.stem().string()).c_str(), "wb"); fwrite(evidence.cell_scores.data, 4, evidence.cell_scores.total(), f); fclose(f); } // TUNE
+        if (getenv("DUMP")) {
+          FILE* f = fopen(("/tmp/x/maps/" + shot.example->image.path.stem().string()).c_str(), "wb");
+          fwrite(evidence.cell_scores.data, 4, evidence.cell_scores.total(), f);
+          fclose(f);
+        }  // TUNE
         evidence.cell_scores.release();
         each[index].shots.push_back({evidence, shot.part, shot.label()});
         if (few_good && shot.label() != kGood && shot.located) {
@@ -116,7 +122,10 @@ Trial judge_held_out(const Course& course, const Classifier& classifier) {
 }
 
 bool calibrates(const Probe& probe) {
-  return probe.sketch.size >= (probe.sketch.kind == DrawnKind::spot ? TUNE(CSPOT, 6) : TUNE(CLINE, 48));
+  // Good parts with a rough surface, on which the contrast is high, carry specks of their own.
+  const double least_spot = std::max(6.0, TUNE(CSPOT, 18) * std::abs(probe.sketch.contrast));
+  constexpr double kLeastLine = 48;
+  return probe.sketch.size >= (probe.sketch.kind == DrawnKind::spot ? least_spot : kLeastLine);
 }
 
 std::vector<DetectionLimit> detection_limits(std::span<const Probe> probes, const Inspector& inspector) {
@@ -128,9 +137,9 @@ std::vector<DetectionLimit> detection_limits(std::span<const Probe> probes, cons
     };
     std::map<double, Tally, std::greater<>> by_size;
     std::vector<double> contrasts;
- for (const auto& [sketch, judged] : probes) {
- if (sketch.kind != kind) continue;
- contrasts.push_back(-sketch.contrast);
+    for (const auto& [sketch, judged] : probes) {
+      if (sketch.kind != kind) continue;
+      contrasts.push_back(-sketch.contrast);
       ++by_size[sketch.size].drawn;
       by_size[sketch.size].stopped += inspector.decide("", {&judged.evidence, 1}).route != Route::accept ? 1 : 0;
     }

@@ -118,7 +118,8 @@ bool add_defect(int label, Scene& scene, Cut cut, Apply apply) {
     const Stencil stencil = cut();
     if (stencil.box.empty()) continue;
     std::vector<cv::Point> cells = marked_cells(stencil.cover > 0.3, stencil.box.tl());
-    if (cells.empty() || std::ranges::any_of(cells, [&](cv::Point cell) { return scene.doubtful(cell) != 0; })) continue;
+    if (cells.empty() || std::ranges::any_of(cells, [&](cv::Point cell) { return scene.doubtful(cell) != 0; }))
+      continue;
     apply(stencil);
     add_zone(make_zone(label, std::move(cells), true), scene);
     return true;
@@ -128,8 +129,10 @@ bool add_defect(int label, Scene& scene, Cut cut, Apply apply) {
 
 void transplant(const Clipping& clipping, Scene& scene, cv::RNG& random) {
   cv::Mat1f relief;
-  add_defect(clipping.label, scene, [&] { return place_clipping(clipping, scene.frame.size(), scene.capture.outline, random, relief); },
-             [&](const Stencil& stencil) { paste(relief, stencil, scene.frame); });
+  add_defect(
+      clipping.label, scene,
+      [&] { return place_clipping(clipping, scene.frame.size(), scene.capture.outline, random, relief); },
+      [&](const Stencil& stencil) { paste(relief, stencil, scene.frame); });
 }
 
 }  // namespace
@@ -154,8 +157,9 @@ Scene varied_scene(const cv::Mat& frame, const Shot& shot, cv::RNG& random) {
 }
 
 bool draw_defect(const Sketch& sketch, int label, Scene& scene, cv::RNG& random) {
-  return add_defect(label, scene, [&] { return cut_stencil(sketch, scene.frame.size(), scene.capture.outline, random); },
-                    [&](const Stencil& stencil) { paint(sketch, stencil, scene.frame, random); });
+  return add_defect(
+      label, scene, [&] { return cut_stencil(sketch, scene.frame.size(), scene.capture.outline, random); },
+      [&](const Stencil& stencil) { paint(sketch, stencil, scene.frame, random); });
 }
 
 cv::RNG SceneKey::random(int seed) const {

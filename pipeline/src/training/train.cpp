@@ -60,11 +60,11 @@ Classifier learn(const Course& course, std::vector<Bag>& bags, const Progress& r
   for (int round = 0; round < rounds; ++round) {
     const Voter scout = train_voter(
         course, {bags, classifier.preparation, kNoFold, static_cast<int>(TUNE(SCOUTSTEPS, 400)), scouting_fuzzifier});
-    std::ranges::move(guided_harvest(course, {classifier.preparation, scout}, round), std::back_inserter(bags));
+    std::ranges::move(guided_harvest(course, {classifier.preparation, {&scout, 1}}, round), std::back_inserter(bags));
     report(0.3 + 0.3 * (round + 1) / rounds);
   }
 
-  Syllabus syllabus{bags, classifier.preparation, kNoFold, static_cast<int>(TUNE(STEPS, 1600))};
+  Syllabus syllabus{bags, classifier.preparation, kNoFold, static_cast<int>(TUNE(STEPS, 1800))};
   syllabus.fuzzifier = settle_fuzzifier(course, syllabus);
   classifier.voters.resize(course.folds);
   tbb::parallel_for(0, course.folds, [&](int fold) {
@@ -72,6 +72,7 @@ Classifier learn(const Course& course, std::vector<Bag>& bags, const Progress& r
     without_fold.held_out = fold;
     classifier.voters[fold] = train_voter(course, without_fold);
   });
+  if (course.by_cell() && !classifier.preparation.fuzzified) classifier.screen = train_screen(course, bags, classifier);
   return classifier;
 }
 
@@ -118,8 +119,10 @@ Training train(const Dataset& dataset, const Recipe& recipe, const Notify& warn,
   require_enough_good(found.shots, recipe.classifier.level);
   model.limits = found.limits;
   const FeatureSet features(recipe, found.limits.saw_colour);
-  const int folds = deal_folds(found.shots, TUNE(FOLDS, 4), recipe.training.seed);
-  const Course course{recipe, found.shots, features, static_cast<int>(model.classes.size()), folds, clip_defects(found.shots, recipe.capture)};
+  const int folds = deal_folds(found.shots, TUNE(FOLDS, 6), recipe.training.seed);
+  const Course course{recipe,   found.shots,
+                      features, static_cast<int>(model.classes.size()),
+                      folds,    clip_defects(found.shots, recipe.capture)};
   report(0.1);
 
   fuzzy::Matrix signatures;

@@ -28,6 +28,7 @@ class Sampler {
  public:
   Sampler(const Course& course, const Syllabus& syllabus)
       : syllabus_(syllabus),
+        width_(syllabus.screen ? course.features.cells.own_size() : course.features.size()),
         unknown_(course.unknown()),
         by_class_(course.classes),
         random_(SceneKey{syllabus.held_out, syllabus.steps}.random(course.recipe.training.seed)) {
@@ -49,7 +50,7 @@ class Sampler {
     fuzzy::FloatMatrix prepared;
     for (std::vector<Choice>& choices : by_class_) {
       for (Choice& choice : choices) {
-        syllabus_.preparation.apply(choice.bag->features, prepared);
+        syllabus_.preparation.apply(choice.bag->features.leftCols(width_), prepared);
         ballot.cast(prepared.topRows(std::ssize(choice.order)));
         std::ranges::stable_sort(choice.order, std::greater(), [&](int cell) { return ballot.score(cell); });
       }
@@ -57,10 +58,10 @@ class Sampler {
   }
 
   Batch draw(int count) {
-    Batch batch{fuzzy::FloatMatrix(count, syllabus_.preparation.offset.size())};
+    Batch batch{fuzzy::FloatMatrix(count, width_)};
     for (int row = 0; row < count; ++row) {
       const double place = (row + 0.5) / count;
-      const bool real = !real_classes_.empty() && (place > 1 - TUNE(PREAL, 0.28) || by_class_[unknown_].empty());
+      const bool real = !real_classes_.empty() && (place > 1 - TUNE(PREAL, 0.32) || by_class_[unknown_].empty());
       if (place < TUNE(PORD, 0.35) || (place < TUNE(PGOOD, 0.6) && by_class_[kGood].empty())) {
         take(ordinary_, batch);
       } else if (place < TUNE(PGOOD, 0.6)) {
@@ -86,7 +87,7 @@ class Sampler {
     };
     add(ordinary_);
     std::ranges::for_each(by_class_, add);
-    Batch batch{fuzzy::FloatMatrix(std::ssize(cells), syllabus_.preparation.offset.size())};
+    Batch batch{fuzzy::FloatMatrix(std::ssize(cells), width_)};
     for (const auto& [bag, cell] : cells) append(*bag, cell, batch);
     batch.features = syllabus_.preparation.apply(batch.features);
     return batch;
@@ -96,14 +97,9 @@ class Sampler {
   void jitter(fuzzy::FloatMatrix& prepared) {
     if (noise_.size() == 0) {
       noise_.resize(64 * prepared.cols());
-      for (float& value : noise_) value = static_cast<float>(random_.gaussian(TUNE(NOISE, 0.2)));
+      for (float& value : noise_) value = static_cast<float>(random_.gaussian(TUNE(NOISE, 0.27)));
     }
-    for (auto row : prepared.rowwise()) {
-      row += noise_.segment(below(noise_.size() - row.size()), row.size());
-      const int n = 2 * int(TUNE(NOWN, 72)), w = row.size() - 2 - n;
-      if (TUNE(WNOISE, 0) > 0) row.segment(n, w) += float(TUNE(WNOISE, 0)) * noise_.segment(below(noise_.size() - row.size()), w);
-      if (TUNE(GAIN, 0) > 0) row *= 1 + float(random_.gaussian(TUNE(GAIN, 0)));
-    }
+    for (auto row : prepared.rowwise()) row += noise_.segment(below(noise_.size() - row.size()), row.size());
   }
 
  private:
@@ -112,7 +108,9 @@ class Sampler {
     std::vector<int> order;
 
     int kept() const {
-      return bag->ordinary ? static_cast<int>(order.size()) : std::min(bag->label ? cvCeil(bag->keep * TUNE(KF, 0.3)) : bag->keep, static_cast<int>(order.size()));
+      return bag->ordinary
+                 ? static_cast<int>(order.size())
+                 : std::min(bag->label ? cvCeil(bag->keep * TUNE(KF, 0.3)) : bag->keep, static_cast<int>(order.size()));
     }
   };
 
@@ -124,7 +122,7 @@ class Sampler {
   }
 
   void append(const Bag& bag, int cell, Batch& batch) const {
-    batch.features.row(std::ssize(batch.lessons)) = bag.features.row(cell);
+    batch.features.row(std::ssize(batch.lessons)) = bag.features.row(cell).head(width_);
     // A drawn spot may well look like a trained pinhole, so it hardly insists on being called unknown.
     const float naming = bag.label == kGood ? 0 : bag.label == unknown_ ? TUNE(NAMEDRAWN, 0.1) : TUNE(NAME, 0.5);
     // Good images hide unmarked defects, and a drawn one may fall where nothing shows.
@@ -135,6 +133,7 @@ class Sampler {
   }
 
   const Syllabus& syllabus_;
+  int width_;
   int unknown_;
   std::vector<Choice> ordinary_;
   std::vector<std::vector<Choice>> by_class_;
@@ -216,24 +215,49 @@ Voter train_voter(const Course& course, const Syllabus& syllabus) {
   Voter voter;
   if (options.level == Level::cell) {
     // One prototype for each class shapes the space first, since clusters in a random one would mean nothing.
-    voter.embedding = fuzzy::Embedding::random(static_cast<int>(syllabus.preparation.width()), TUNE(RAMPS, 32), 16,
-                                               SceneKey{syllabus.held_out}.random(course.recipe.training.seed).next());
-    place_prototypes(course, syllabus, sampler.spread(kCellsToCluster), true, voter);
-    refine_voter(syllabus, {0, syllabus.steps / 5}, sampler, voter);
+    const Batch first = sampler.spread(kCellsToCluster);
+    voter.embedding =
+        fuzzy::Embedding::random(static_cast<int>(first.features.cols()), syllabus.screen ? 16 : TUNE(RAMPS, 32), 16,
+                                 SceneKey{syllabus.held_out}.random(course.recipe.training.seed).next());
+    place_prototypes(course, syllabus, first, true, voter);
+    refine_voter(syllabus, {0, syllabus.screen ? syllabus.steps : syllabus.steps / 5}, sampler, voter);
   }
-  place_prototypes(course, syllabus, sampler.spread(kCellsToCluster), false, voter);
-  if (options.level == Level::cell) refine_voter(syllabus, {syllabus.steps / 5, syllabus.steps}, sampler, voter);
+  if (!syllabus.screen) {
+    place_prototypes(course, syllabus, sampler.spread(kCellsToCluster), false, voter);
+    if (course.by_cell()) refine_voter(syllabus, {syllabus.steps / 5, syllabus.steps}, sampler, voter);
+  }
 
   const Batch known = sampler.spread(kCellsToCluster);
   const fuzzy::Matrix points = voter.embedding.apply(known.features).cast<double>();
   const Eigen::VectorXd nearest = fuzzy::squared_distances(points, voter.prototypes.centres).rowwise().minCoeff();
   voter.reach =
       static_cast<float>(std::max(1e-6, TUNE(REACH, 4) * quantile(std::vector(nearest.begin(), nearest.end()), 0.99)));
-  if (options.kind == ClassifierKind::neighbours) {
+  if (options.kind == ClassifierKind::neighbours && !syllabus.screen) {
     voter.neighbours = {points, fuzzy::crisp_grades(known.labels(), course.classes), options.neighbours,
                         syllabus.fuzzifier};
   }
   return voter;
+}
+
+Screen train_screen(const Course& course, std::span<const Bag> bags, const Classifier& classifier) {
+  constexpr int kSteps = 800;
+  constexpr double kFuzzifier = 1.2;
+  const Preparation& preparation = classifier.preparation;
+  Screen screen{train_voter(course, {bags, preparation, kNoFold, kSteps, kFuzzifier, true})};
+  Ballot screening(screen.voter);
+  Ballot voting(classifier.voters.front());
+  std::vector<float> suspicious;
+  for (const Bag& bag : bags) {
+    if (bag.label == kGood) continue;
+    const fuzzy::FloatMatrix prepared = preparation.apply(bag.features);
+    voting.cast(prepared);
+    screening.cast(prepared.leftCols(course.features.cells.own_size()));
+    for (int cell = 0; cell < prepared.rows(); ++cell) {
+      if (voting.score(cell) > 0) suspicious.push_back(screening.score(cell));
+    }
+  }
+  screen.threshold = suspicious.empty() ? kOutsideScore : std::min(-2.0F, quantile(suspicious, TUNE(SCREENQ, 0.02)));
+  return screen;
 }
 
 double settle_fuzzifier(const Course& course, Syllabus syllabus) {

@@ -30,6 +30,9 @@ struct Exposure {
   double saturated = 0;   ///< Share of the part that is white.
   double black = 0;       ///< Share of the part that is black.
   double focus = 0;       ///< Finest detail relative to coarser detail; blur lowers it.
+  /// In how many pixels brightness would cross the part's edge at its steepest; zero where no edge shows. Plain glaze
+  /// has no detail but the camera's noise, which looks sharp however blurred the part is; its edge does not.
+  double edge_width = 0;
 };
 
 struct Capture {

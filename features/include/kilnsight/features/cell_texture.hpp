@@ -35,6 +35,8 @@ class CellLayout {
   /// Floats from one cell's features to the next one's; the kernels write whole vectors.
   int stride() const;
   int signature_size() const;
+  /// How many of the first features are the cell's own measures, which cost least.
+  int own_size() const;
   const MeasureSet& measures() const { return *measures_; }
 
  private:
@@ -55,6 +57,8 @@ class CellTexture {
 
   /// Writes the features of the cells `columns` of a row, `layout.stride()` floats apart.
   void describe(int row, cv::Range columns, float* features) const;
+  /// The same for the first `layout.own_size()` features alone.
+  void describe_own(int row, cv::Range columns, float* features) const;
 
  private:
   const CellLayout& layout_;
