@@ -5,8 +5,6 @@
 
 #include <numeric>
 
-#include "tune.hpp"
-
 namespace kilnsight {
 namespace {
 
@@ -23,7 +21,7 @@ double upper_tail(std::vector<double> scores, double rate) {
 // The strictest that real and drawn defects call for. Real ones may be fainter than any drawn, so nothing passes that
 // the classifier itself takes for a defect by a clear margin.
 double provisional_threshold(const HeldOutScores& scores, double rate) {
-  const double kLoosest = TUNE(CAP, 1.5);
+  constexpr double kLoosest = 1.5;
   double pass = kLoosest;
   if (!scores.drawn.empty()) pass = std::min(pass, lower_tail(scores.drawn, rate));
   if (scores.defective.empty()) return pass;

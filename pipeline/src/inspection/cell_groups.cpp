@@ -5,21 +5,20 @@
 #include <opencv2/core.hpp>
 
 #include "inspection/strokes.hpp"
-#include "tune.hpp"
 
 namespace kilnsight {
 namespace {
 
 constexpr std::size_t kMostGroups = 200;
+constexpr double kSuspicious = -2;
 
 // A soft maximum: the strongest cell's score, and more for each cell that comes close to it.
 CellGroup pool_group(Cells cells, const cv::Mat1f& scores) {
-  const double softness = TUNE(POOLT, 1);
   std::ranges::stable_sort(cells, std::greater(), [&](cv::Point cell) { return scores(cell); });
   const double peak = scores(cells.front());
   double sum = 0;
-  for (const cv::Point cell : cells) sum += std::exp((scores(cell) - peak) / softness);
-  return {std::move(cells), peak + softness * std::log(sum)};
+  for (const cv::Point cell : cells) sum += std::exp(scores(cell) - peak);
+  return {std::move(cells), peak + std::log(sum)};
 }
 
 // Keeps the strongest groups. The next becomes the rest, so that no stronger evidence is left out.
@@ -35,8 +34,8 @@ void rank_groups(std::vector<Cells> pieces, const cv::Mat1f& scores, GroupedCell
 }  // namespace
 
 GroupedCells group_cells(const cv::Mat1f& scores) {
-  const cv::Mat1b suspicious = scores > TUNE(LEVEL, -2);
-  GroupedCells grouped{.rest = {{{}}, TUNE(LEVEL, -2)}};
+  const cv::Mat1b suspicious = scores > kSuspicious;
+  GroupedCells grouped{.rest = {{{}}, kSuspicious}};
   if (cv::countNonZero(suspicious) < static_cast<int>(scores.total())) {
     cv::minMaxLoc(scores, nullptr, &grouped.rest.score, nullptr, &grouped.rest.cells.front(), ~suspicious);
   }

@@ -5,7 +5,6 @@
 
 #include "kilnsight/fuzzy/cluster.hpp"
 #include "statistics.hpp"
-#include "tune.hpp"
 
 namespace kilnsight {
 namespace {
@@ -13,7 +12,7 @@ namespace {
 Familiarity whiten_signatures(const fuzzy::Matrix& signatures) {
   constexpr Eigen::Index kMostReferences = 400;
   // Measures are logarithms to base 2; a difference of a few per cent is never remarkable.
-  const double kLeastSpread = TUNE(FSPREAD, 0.03);
+  constexpr double kLeastSpread = 0.03;
   const fuzzy::Matrix centred = signatures.rowwise() - signatures.colwise().mean();
   fuzzy::Matrix covariance = centred.transpose() * centred / static_cast<double>(signatures.rows());
   covariance.diagonal().array() += kLeastSpread * kLeastSpread;
@@ -53,8 +52,9 @@ Familiarity Familiarity::fit(const fuzzy::Matrix& signatures, std::span<const in
     }
   }
   Familiarity familiarity = whiten_signatures(signatures);
+  constexpr double kLeastReach = 50;
   // Not the greatest distance: one stray image must not make every surface familiar.
-  familiarity.reach = std::max(TUNE(FMIN, 50), TUNE(FREACH, 3) * quantile(distances, TUNE(FQ, 0.9)));
+  familiarity.reach = std::max(kLeastReach, 3 * quantile(distances, 0.9));
   held_out.clear();
   for (const double distance : distances) held_out.push_back(typicality_at(distance, familiarity.reach));
   return familiarity;

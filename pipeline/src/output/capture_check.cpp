@@ -10,6 +10,7 @@
 #include "kilnsight/pipeline/pictures.hpp"
 #include "output/survey_pages.hpp"
 #include "output/wording.hpp"
+#include "statistics.hpp"
 
 namespace kilnsight {
 namespace {
@@ -21,12 +22,6 @@ constexpr double kSoftestFocus = 0.15;
 constexpr double kWidestEdge = 6;
 /// How far one photograph may be from the median of the set.
 constexpr double kOddRatio = 1.5;
-
-double median_of(std::vector<double> values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
-}
 
 struct Photograph {
   std::string name;
@@ -122,7 +117,7 @@ std::string oddities_in_words(const std::vector<Photograph>& photographs) {
     std::vector<double> values;
     values.reserve(photographs.size());
     for (const Photograph& photograph : photographs) values.push_back(photograph.capture.exposure.*measure);
-    return median_of(values);
+    return quantile(values, 0.5);
   };
   if (photographs.size() < 3) return {};
   const double brightness = median(&features::Exposure::brightness);

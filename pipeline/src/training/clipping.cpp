@@ -2,8 +2,6 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "tune.hpp"
-
 namespace kilnsight {
 namespace {
 
@@ -51,12 +49,14 @@ std::vector<Clipping> clip_shot(const cv::Mat& frame, const Shot& shot) {
   cv::Mat pieces;
   cv::Mat1i boxes;
   cv::Mat centres;
-  const int count = cv::connectedComponentsWithStats(read_labels(*shot.example, shot.size)(shot.area) != kGood, pieces, boxes, centres);
+  const int count = cv::connectedComponentsWithStats(read_labels(*shot.example, shot.size)(shot.area) != kGood, pieces,
+                                                     boxes, centres);
   std::vector<Clipping> clippings;
   for (int piece = 1; piece < count && clippings.size() < kMostPiecesInShot; ++piece) {
     const cv::Rect tight(boxes(piece, 0), boxes(piece, 1), boxes(piece, 2), boxes(piece, 3));
-    const cv::Rect box = (tight - cv::Point(kClippingMargin, kClippingMargin) + cv::Size(2 * kClippingMargin, 2 * kClippingMargin)) &
-                         cv::Rect({}, frame.size());
+    const cv::Rect box =
+        (tight - cv::Point(kClippingMargin, kClippingMargin) + cv::Size(2 * kClippingMargin, 2 * kClippingMargin)) &
+        cv::Rect({}, frame.size());
     // One that takes in some background would carry it along.
     const features::Outline& outline = shot.capture.outline;
     const double depth = cv::pointPolygonTest(outline.corners, (box.tl() + box.br()) / 2, true);
@@ -71,11 +71,14 @@ std::vector<Clipping> clip_shot(const cv::Mat& frame, const Shot& shot) {
 }  // namespace
 
 std::vector<Clipping> clip_defects(std::span<const Shot> shots, const CaptureOptions& options) {
-  const auto masked = [](const Shot& shot) { return shot.located && shot.label() != kGood && shot.example->marks.empty(); };
+  const auto masked = [](const Shot& shot) {
+    return shot.located && shot.label() != kGood && shot.example->marks.empty();
+  };
   const auto spacing = 1 + std::ranges::count_if(shots, masked) / kMostClippedShots;
   std::vector<std::vector<Clipping>> each(shots.size());
-  for_each_frame(shots, options, [&](int shot) { return masked(shots[shot]) && shot % spacing == 0; },
-                 [&](int shot, const cv::Mat& frame) { each[shot] = clip_shot(frame, shots[shot]); });
+  for_each_frame(
+      shots, options, [&](int shot) { return masked(shots[shot]) && shot % spacing == 0; },
+      [&](int shot, const cv::Mat& frame) { each[shot] = clip_shot(frame, shots[shot]); });
   std::vector<Clipping> clippings;
   for (std::vector<Clipping>& some : each) std::ranges::move(some, std::back_inserter(clippings));
   return clippings;
@@ -84,13 +87,14 @@ std::vector<Clipping> clip_defects(std::span<const Shot> shots, const CaptureOpt
 Stencil place_clipping(const Clipping& clipping, cv::Size frame, const features::Outline& outline, cv::RNG& random,
                        cv::Mat1f& relief) {
   const auto either_way = [&] { return random.uniform(0, 2) == 0 ? 1.0 : -1.0; };
-  const double scale = std::exp(random.uniform(-1.0, 1.0) * TUNE(CSCALE, 0.35));
+  const double scale = std::exp(random.uniform(-0.35, 0.35));
   const double across = either_way() * scale * std::exp(random.uniform(-0.15, 0.15));
   const double down = either_way() * scale;
   // A wide fault is one of texture, whose grain must go on running the part's way.
   const bool small = clipping.cover.total() < 4000;
-  const double angle = small && !clipping.at_side && !clipping.at_end ? random.gaussian(TUNE(CROT, 0.6)) : 0;
-  const cv::Matx22d turn(across * std::cos(angle), -down * std::sin(angle), across * std::sin(angle), down * std::cos(angle));
+  const double angle = small && !clipping.at_side && !clipping.at_end ? random.gaussian(0.6) : 0;
+  const cv::Matx22d turn(across * std::cos(angle), -down * std::sin(angle), across * std::sin(angle),
+                         down * std::cos(angle));
 
   const cv::Vec2d half(clipping.cover.cols / 2.0, clipping.cover.rows / 2.0);
   const cv::Vec2d extent(std::abs(turn(0, 0)) * half[0] + std::abs(turn(0, 1)) * half[1],
@@ -99,13 +103,14 @@ Stencil place_clipping(const Clipping& clipping, cv::Size frame, const features:
   if (clipping.at_side) centre[0] = across > 0 ? extent[0] - 1 : frame.width - extent[0] + 1;
   if (clipping.at_end) centre[1] = down > 0 ? extent[1] - 1 : frame.height - extent[1] + 1;
 
-  Stencil stencil{cv::Rect(cv::Point(cv::Point2d(centre - extent)), cv::Point(cv::Point2d(centre + extent))) & cv::Rect({}, frame)};
+  Stencil stencil{cv::Rect(cv::Point(cv::Point2d(centre - extent)), cv::Point(cv::Point2d(centre + extent))) &
+                  cv::Rect({}, frame)};
   if (stencil.box.empty()) return stencil;
   const cv::Vec2d shift = centre - cv::Vec2d(stencil.box.x, stencil.box.y) - turn * half;
   const cv::Matx23d motion(turn(0, 0), turn(0, 1), shift[0], turn(1, 0), turn(1, 1), shift[1]);
   cv::warpAffine(clipping.cover, stencil.cover, motion, stencil.box.size(), cv::INTER_LINEAR, cv::BORDER_REPLICATE);
   cv::warpAffine(clipping.relief, relief, motion, stencil.box.size(), cv::INTER_CUBIC, cv::BORDER_REPLICATE);
-  cv::pow(cv::max(relief, 0.01), std::exp(random.uniform(-1.0, 1.0) * TUNE(CFADE, 0.3)), relief);
+  cv::pow(cv::max(relief, 0.01), std::exp(random.uniform(-0.3, 0.3)), relief);
   return stencil;
 }
 

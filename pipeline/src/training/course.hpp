@@ -10,6 +10,8 @@ namespace kilnsight {
 
 struct FeatureSet;
 
+inline constexpr int kLeastGoodImages = 10;
+
 /// What every step of training works from.
 struct Course {
   const Recipe& recipe;

@@ -4,7 +4,6 @@
 #include <opencv2/imgproc.hpp>
 
 #include "statistics.hpp"
-#include "tune.hpp"
 
 namespace kilnsight {
 namespace {
@@ -138,7 +137,7 @@ double faintest_contrast(const cv::Mat& frame, const features::Capture& capture)
         std::hypot(features::luma_at(frame, x + kReach, y) - here, features::luma_at(frame, x, y + kReach) - here) /
         (here + 0.01));
   }
-  return std::clamp(TUNE(F0, 0.05) + TUNE(F1, 2.5) * quantile(steps, 0.75), 0.0, TUNE(FAINT, 0.32));
+  return std::clamp(0.05 + 2.5 * quantile(steps, 0.75), 0.0, 0.32);
 }
 
 Sketch random_sketch(cv::Size frame, double faint, cv::RNG& random) {
@@ -149,17 +148,16 @@ Sketch random_sketch(cv::Size frame, double faint, cv::RNG& random) {
   };
 
   const double kind = random.uniform(0.0, 1.0);
-  if (kind < TUNE(KSPOT, 0.3)) {
+  if (kind < 0.3) {
     // The smaller a spot is, the deeper it must be to count as a defect.
-    const double size = log_uniform(random, TUNE(SPOTMIN, 3.5), std::min(40.0, side / 2));
-    return {DrawnKind::spot, size, contrast(faint * std::max(1.2, TUNE(SPOTK, 9) / size), 0.8, TUNE(DARK, 0.8))};
+    const double size = log_uniform(random, 3.5, std::min(40.0, side / 2));
+    return {DrawnKind::spot, size, contrast(faint * std::max(1.2, 9 / size), 0.8, 0.8)};
   }
-  if (kind < TUNE(KLINE, 0.6))
-    return {DrawnKind::line, log_uniform(random, 16, std::min(300.0, side)), contrast(faint, 0.7, TUNE(DARK, 0.8))};
-  if (kind < TUNE(KCHIP, 0.8))
+  if (kind < 0.6) return {DrawnKind::line, log_uniform(random, 16, std::min(300.0, side)), contrast(faint, 0.7, 0.8)};
+  if (kind < 0.8)
     return {DrawnKind::chip, log_uniform(random, 14, std::min(140.0, side / 2)), contrast(faint * 1.5, 0.9, 0.65)};
   return {DrawnKind::patch, log_uniform(random, std::min(60.0, side / 2), std::min(400.0, side * 2)),
-          contrast(faint * TUNE(PATCHF, 0.5), 0.5, 0.5)};
+          contrast(faint * 0.5, 0.5, 0.5)};
 }
 
 Sketch wide_sketch(cv::Size frame, cv::RNG& random) {
@@ -169,7 +167,7 @@ Sketch wide_sketch(cv::Size frame, cv::RNG& random) {
 
 cv::Point2d random_place(const features::Outline& outline, cv::RNG& random) {
   const cv::Point2d inside = point_inside(outline, 2, random);
-  if (!chance(random, TUNE(PEDGE, 0.3))) return inside;
+  if (!chance(random, 0.3)) return inside;
   const cv::Point2d edge = point_on_outline(outline, random);
   return edge + (inside - edge) * std::min(1.0, random.uniform(4.0, 30.0) / (cv::norm(inside - edge) + 1));
 }
@@ -197,10 +195,10 @@ Stencil cut_stencil(const Sketch& sketch, cv::Size frame, const features::Outlin
   // Cracks often start at an edge.
   const cv::Point2d start = chance(random, 0.3) ? point_on_outline(outline, random) : point_inside(outline, 0, random);
   const cv::Point2d way = point_inside(outline, 8, random) - start;
-  const double width = log_uniform(random, 1.2, TUNE(LINEW, 5));
+  const double width = log_uniform(random, 1.2, 5);
   // Many run along the part's grain, where they are hardest to see.
   double angle = std::atan2(way.y, way.x);
-  if (chance(random, TUNE(AXIS, 0.5))) angle = std::round(angle / (CV_PI / 2)) * CV_PI / 2 + random.gaussian(0.05);
+  if (chance(random, 0.5)) angle = std::round(angle / (CV_PI / 2)) * CV_PI / 2 + random.gaussian(0.05);
   return rasterise(line_path(start, angle, sketch.size, random), width, softness, frame);
 }
 

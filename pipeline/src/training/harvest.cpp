@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 
-#include "tune.hpp"
-
 namespace kilnsight {
 namespace {
 
 // Budgets for a whole data set, so that memory and time stay bounded however large it is.
-#define kOrdinaryCells int(TUNE(NORD, 24000))
-#define kHardCells int(TUNE(NHARD, 40000))
+constexpr int kOrdinaryCells = 24'000;
+constexpr int kHardCells = 40'000;
+constexpr double kDrawnDefects = 8000;
+constexpr double kDrawnWideFaults = 100;
+constexpr double kMostDrawnCopies = 12;
 constexpr int kDefectCells = 60'000;
 constexpr double kVariedPixels = 120e6;
 
@@ -31,7 +32,7 @@ void keep_mostly_rim(std::vector<cv::Point>& cells, int count, cv::Size grid, cv
   std::vector<cv::Point> rim;
   std::vector<cv::Point> within;
   for (const cv::Point cell : cells) (core(cell - box.tl()) != 0 ? within : rim).push_back(cell);
-  keep_random(within, std::max<int>(count * TUNE(WITHIN, 0.3), count - static_cast<int>(rim.size())), random);
+  keep_random(within, std::max(count * 3 / 10, count - static_cast<int>(rim.size())), random);
   keep_random(rim, count - static_cast<int>(within.size()), random);
   cells = std::move(rim);
   cells.insert(cells.end(), within.begin(), within.end());
@@ -48,7 +49,8 @@ struct Quotas {
   int ordinary;
   int hard;
   int defect;
-  int varied_copies;
+  /// Whether each located defect is also learned from a varied copy of its shot.
+  bool vary;
   /// Scenes with drawn defects for each shot that shows good surface; under one where there are many.
   double drawn_copies;
 
@@ -67,12 +69,10 @@ struct Quotas {
     const bool by_cell = course.recipe.classifier.level == Level::cell;
     ordinary = std::max(2, kOrdinaryCells / good);
     hard = std::max(4, kHardCells / good);
-    varied_copies =
-        by_cell
-            ? static_cast<int>(std::min({TUNE(VARY, 1), kVariedPixels / defective_pixels, 3000.0 / (defective + 1)}))
-            : 0;
-    defect = std::clamp(kDefectCells / (1 + defective * (1 + varied_copies)), 6, course.clippings.empty() ? 160 : 32);
-    drawn_copies = std::min((by_cell ? TUNE(NDRAWN, 8000) : 100) / drawn, TUNE(MAXCOPIES, 12));
+    vary = by_cell && defective_pixels < kVariedPixels;
+    // Where defects are also transplanted, there are many more bags to share the budget.
+    defect = std::clamp(kDefectCells / (1 + 2 * defective), 6, course.clippings.empty() ? 160 : 32);
+    drawn_copies = std::min((by_cell ? kDrawnDefects : kDrawnWideFaults) / drawn, kMostDrawnCopies);
   }
 };
 
@@ -87,10 +87,11 @@ class Picker {
         random_(key.random(~course.recipe.training.seed)),
         bags_(bags) {
     if (course.recipe.classifier.level == Level::cell) return;
+    // The whole image is one cell, and has one class.
     scene_.defects.resize(std::min<std::size_t>(scene_.defects.size(), 1));
     for (Zone& zone : scene_.defects)
       zone = {.label = key.drawn() ? zone.label : course.shots[key.shot].label(), .cells = {{}}, .tight = true};
-    // With no good image at all, marked ones are the only sight of good surface.
+
     scene_.doubtful = cv::Mat1b(1, 1, scene_.defects.empty() ? 0 : 255);
   }
 
@@ -115,7 +116,7 @@ class Picker {
   void pick_guided(const Panel& scout, int hard, int defect) {
     const cv::Mat1f scores = score_cells(surface_, scout);
     std::vector<cv::Point> good = good_cells();
-    const int keep = std::clamp(static_cast<int>(good.size() / TUNE(HARDDIV, 400)), 3, std::max(3, hard / 4));
+    const int keep = std::clamp(static_cast<int>(good.size()) / 400, 3, std::max(3, hard / 4));
     keep_strongest(good, std::min(hard, 16 * keep), scores);
     add({.keep = keep}, std::move(good));
     for (const Zone& zone : scene_.defects) {
@@ -183,9 +184,7 @@ std::vector<Bag> first_harvest(const Course& course, fuzzy::Matrix& signatures) 
       plain.pick_tight_defects(quotas.defect);
     }
     if (!shot.shows_good()) return;
-    for (int copy = 1; shot.label() != kGood && copy <= quotas.varied_copies; ++copy) {
-      Picker(course, frame, {index, copy}, bags).pick_tight_defects(quotas.defect);
-    }
+    if (shot.label() != kGood && quotas.vary) Picker(course, frame, {index, 1}, bags).pick_tight_defects(quotas.defect);
     const int copies = cvFloor(quotas.drawn_copies * (index + 1)) - cvFloor(quotas.drawn_copies * index);
     for (int copy = 1; copy <= copies; ++copy)
       Picker(course, frame, {index, -copy}, bags).pick_tight_defects(kDrawnCells);

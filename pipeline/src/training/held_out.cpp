@@ -4,15 +4,19 @@
 
 #include "inspection/findings.hpp"
 #include "statistics.hpp"
-#include "tune.hpp"
 
 namespace kilnsight {
 namespace {
 
-constexpr int kProbeCount = 900;
-constexpr int kEnoughGoodShots = 10;
-constexpr double kProbeSpots[] = {3, 4, 6, 9, 14, 20};
+constexpr double kLeastProbeContrast = 0.25;
+constexpr int kProbeCount = 1100;
+
+constexpr double kProbeSpots[] = {3, 4, 6, 8, 11, 15, 20};
 constexpr double kProbeLines[] = {12, 24, 48, 96};
+
+int probes_per_scene(const Course& course, const Shot& shot) {
+  return std::min(drawn_per_scene(shot, course.recipe.classifier.level), 40);
+}
 
 Sketch probe_sketch(const Course& course, cv::Size frame, double contrast, cv::RNG& random) {
   if (course.recipe.classifier.level == Level::image) return wide_sketch(frame, random);
@@ -65,9 +69,9 @@ void add_probes(const Course& course, const Classifier& classifier, SceneKey key
   cv::RNG random = key.random(course.recipe.training.seed + 1);
   Scene scene = plain_scene(frame.clone(), shot);
   scene.defects.clear();
-  const double contrast = TUNE(PCON, 1.5) * faintest_contrast(frame, shot.capture);
+  const double contrast = std::max(kLeastProbeContrast, 1.5 * faintest_contrast(frame, shot.capture));
   std::vector<Sketch> sketches;
-  for (int k = std::min(drawn_per_scene(shot, course.recipe.classifier.level), 40); k > 0; --k) {
+  for (int k = probes_per_scene(course, shot); k > 0; --k) {
     const Sketch sketch = probe_sketch(course, frame.size(), contrast, random);
     if (draw_defect(sketch, course.unknown(), scene, random)) sketches.push_back(sketch);
   }
@@ -81,11 +85,10 @@ void add_probes(const Course& course, const Classifier& classifier, SceneKey key
 }  // namespace
 
 Trial judge_held_out(const Course& course, const Classifier& classifier) {
-  const bool few_good = std::ranges::count(course.shots, kGood, &Shot::label) < kEnoughGoodShots;
+  const bool few_good = std::ranges::count(course.shots, kGood, &Shot::label) < kLeastGoodImages;
   const auto takes_probes = [&](const Shot& shot) { return few_good ? shot.shows_good() : shot.label() == kGood; };
   double room = 0;
-  for (const Shot& shot : course.shots)
-    room += takes_probes(shot) ? std::min(drawn_per_scene(shot, course.recipe.classifier.level), 40) : 0;
+  for (const Shot& shot : course.shots) room += takes_probes(shot) ? probes_per_scene(course, shot) : 0;
   const double copies = std::min(kProbeCount / room, course.recipe.classifier.level == Level::cell ? 30.0 : 1.0);
 
   std::vector<Trial> each(course.shots.size());
@@ -95,11 +98,6 @@ Trial judge_held_out(const Course& course, const Classifier& classifier) {
         const Shot& shot = course.shots[index];
         const Scene scene = plain_scene(frame, shot);
         Evidence evidence = judge_scene(course, classifier, shot, scene);
-        if (getenv("DUMP")) {
-          FILE* f = fopen(("/tmp/x/maps/" + shot.example->image.path.stem().string()).c_str(), "wb");
-          fwrite(evidence.cell_scores.data, 4, evidence.cell_scores.total(), f);
-          fclose(f);
-        }  // TUNE
         evidence.cell_scores.release();
         each[index].shots.push_back({evidence, shot.part, shot.label()});
         if (few_good && shot.label() != kGood && shot.located) {
@@ -123,7 +121,7 @@ Trial judge_held_out(const Course& course, const Classifier& classifier) {
 
 bool calibrates(const Probe& probe) {
   // Good parts with a rough surface, on which the contrast is high, carry specks of their own.
-  const double least_spot = std::max(6.0, TUNE(CSPOT, 18) * std::abs(probe.sketch.contrast));
+  const double least_spot = std::max(6.0, 16 * std::abs(probe.sketch.contrast));
   constexpr double kLeastLine = 48;
   return probe.sketch.size >= (probe.sketch.kind == DrawnKind::spot ? least_spot : kLeastLine);
 }

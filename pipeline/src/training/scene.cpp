@@ -5,12 +5,19 @@
 #include <opencv2/imgproc.hpp>
 
 #include "kilnsight/features/cell_texture.hpp"
-#include "tune.hpp"
 
 namespace kilnsight {
 namespace {
 
 using features::kCellSize;
+
+// Only the most defective few cells stand for a defect: the others would teach that ordinary surface is one.
+constexpr double kKeptOfMask = 0.18;
+constexpr double kKeptOfBoxSide = 0.3;
+constexpr int kKeptOfImage = 2;
+// Cells this near to a defect see it in their neighbourhood.
+constexpr int kDoubtfulMargin = 2;
+constexpr double kTransplantShare = 0.45;
 
 cv::Size cell_grid(cv::Size frame) { return {cv::divUp(frame.width, kCellSize), cv::divUp(frame.height, kCellSize)}; }
 
@@ -34,13 +41,13 @@ std::vector<cv::Point> marked_cells(const cv::Mat1b& marked, cv::Point origin) {
 Zone make_zone(int label, std::vector<cv::Point> cells, bool tight) {
   const cv::Rect extent = cv::boundingRect(cells);
   // A box may hold no more than a line from one side to the other.
-  const int keep =
-      tight ? cvCeil(TUNE(KEEP, 0.6) * static_cast<double>(cells.size())) : std::max(extent.width, extent.height);
+  const int keep = cvCeil(tight ? kKeptOfMask * static_cast<double>(cells.size())
+                                : kKeptOfBoxSide * std::max(extent.width, extent.height));
   return {label, std::move(cells), keep, tight};
 }
 
 void add_zone(Zone zone, Scene& scene) {
-  const int margin = TUNE(MARGIN, 2);
+  const int margin = kDoubtfulMargin;
   const cv::Rect grid({}, scene.doubtful.size());
   for (const cv::Point cell : zone.cells) {
     const cv::Rect near = cv::Rect(cell.x - margin, cell.y - margin, 2 * margin + 1, 2 * margin + 1) & grid;
@@ -104,8 +111,7 @@ Scene labelled_scene(const cv::Mat& frame, features::Capture capture, const Shot
     add_mask_zones(shot, scene);
   } else if (shot.label() != kGood) {
     scene.doubtful = 255;
-    Zone& anywhere =
-        scene.defects.emplace_back(Zone{.label = shot.label(), .keep = static_cast<int>(TUNE(WEAKKEEP, 4))});
+    Zone& anywhere = scene.defects.emplace_back(Zone{.label = shot.label(), .keep = kKeptOfImage});
     cv::findNonZero(scene.doubtful, anywhere.cells);
   }
   return scene;
@@ -140,8 +146,8 @@ void transplant(const Clipping& clipping, Scene& scene, cv::RNG& random) {
 Scene plain_scene(const cv::Mat& frame, const Shot& shot) { return labelled_scene(frame, shot.capture, shot); }
 
 Scene varied_scene(const cv::Mat& frame, const Shot& shot, cv::RNG& random) {
-  const double scale = std::exp(random.uniform(-1.0, 1.0) * TUNE(VSCALE, 0.25));
-  const double power = std::exp(random.uniform(-1.0, 1.0) * TUNE(VGAMMA, 0.3));
+  const double scale = std::exp(random.uniform(-0.25, 0.25));
+  const double power = std::exp(random.uniform(-0.3, 0.3));
   const double white = frame.depth() == CV_8U ? 255 : 65535;
   const double middle = std::max(shot.capture.exposure.brightness * white, 1.0);
   cv::Mat levels;
@@ -168,7 +174,7 @@ cv::RNG SceneKey::random(int seed) const {
 }
 
 int drawn_per_scene(const Shot& shot, Level level) {
-  return level == Level::image ? 1 : std::clamp(int(shot.area.area() / TUNE(DENS, 12'000)), 5, 300);
+  return level == Level::image ? 1 : std::clamp(shot.area.area() / 12'000, 5, 300);
 }
 
 Scene make_scene(const Course& course, const cv::Mat& frame, SceneKey key) {
@@ -190,7 +196,7 @@ Scene make_scene(const Course& course, const cv::Mat& frame, SceneKey key) {
   }
   const double faint = faintest_contrast(frame, shot.capture);
   for (int k = drawn_per_scene(shot, Level::cell); k > 0; --k) {
-    if (!clippings.empty() && random.uniform(0.0, 1.0) < TUNE(PCLIP, 0.45)) {
+    if (!clippings.empty() && random.uniform(0.0, 1.0) < kTransplantShare) {
       transplant(*clippings[random.uniform(0, static_cast<int>(clippings.size()))], scene, random);
     } else {
       draw_defect(random_sketch(frame.size(), faint, random), course.unknown(), scene, random);

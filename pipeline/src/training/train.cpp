@@ -12,12 +12,14 @@
 #include "training/held_out.hpp"
 #include "training/suspects.hpp"
 #include "training/voter_training.hpp"
-#include "tune.hpp"
 
 namespace kilnsight {
 namespace {
 
-constexpr int kLeastGoodImages = 10;
+constexpr int kFolds = 6;
+constexpr int kScoutRounds = 2;
+constexpr int kScoutSteps = 400;
+constexpr int kVoterSteps = 1800;
 
 void require_enough_good(std::span<const Shot> shots, Level level) {
   int images = 0;
@@ -41,13 +43,13 @@ void require_enough_good(std::span<const Shot> shots, Level level) {
 }
 
 // Every voter must see good surface and something defective, whichever fold it goes without.
-void require_both_sides(const Course& course, std::span<const Bag> bags) {
+void require_both_sides(std::span<const Bag> bags) {
   std::set<int> good;
   std::set<int> defective;
   for (const Bag& bag : bags) {
     if (bag.ordinary || bag.label != kGood) (bag.ordinary ? good : defective).insert(bag.fold);
   }
-  if (good.size() < 2 || (defective.size() < 2 && course.folds > 1)) {
+  if (good.size() < 2 || defective.size() < 2) {
     throw InputError("the masks or boxes leave too little good surface to learn from: add good images");
   }
 }
@@ -56,15 +58,14 @@ void require_both_sides(const Course& course, std::span<const Bag> bags) {
 Classifier learn(const Course& course, std::vector<Bag>& bags, const Progress& report) {
   Classifier classifier{.preparation = fit_preparation(course, bags), .good_surface = describe_good_surface(bags)};
   const double scouting_fuzzifier = course.recipe.classifier.fuzzifier.value_or(*ClassifierOptions().fuzzifier);
-  const int rounds = course.recipe.classifier.level == Level::cell ? TUNE(SCOUTS, 2) : 0;
+  const int rounds = course.recipe.classifier.level == Level::cell ? kScoutRounds : 0;
   for (int round = 0; round < rounds; ++round) {
-    const Voter scout = train_voter(
-        course, {bags, classifier.preparation, kNoFold, static_cast<int>(TUNE(SCOUTSTEPS, 400)), scouting_fuzzifier});
+    const Voter scout = train_voter(course, {bags, classifier.preparation, kNoFold, kScoutSteps, scouting_fuzzifier});
     std::ranges::move(guided_harvest(course, {classifier.preparation, {&scout, 1}}, round), std::back_inserter(bags));
     report(0.3 + 0.3 * (round + 1) / rounds);
   }
 
-  Syllabus syllabus{bags, classifier.preparation, kNoFold, static_cast<int>(TUNE(STEPS, 1800))};
+  Syllabus syllabus{bags, classifier.preparation, kNoFold, kVoterSteps};
   syllabus.fuzzifier = settle_fuzzifier(course, syllabus);
   classifier.voters.resize(course.folds);
   tbb::parallel_for(0, course.folds, [&](int fold) {
@@ -95,10 +96,12 @@ void screen_held_out(const Course& course, const fuzzy::Matrix& signatures, std:
 }
 
 void require_judged(std::span<const HeldOut> held_out) {
-  if (std::ranges::any_of(held_out, [](const HeldOut& each) { return each.label == kGood && each.evidence.judged(); }))
-    return;
-  const Evidence& first = std::ranges::find(held_out, kGood, &HeldOut::label)->evidence;
-  throw InputError(fmt::format("no good image can be judged; in {}, {}", first.file, first.detail));
+  for (const bool good : {true, false}) {
+    const auto judged = [&](const HeldOut& each) { return (each.label == kGood) == good && each.evidence.judged(); };
+    if (std::ranges::any_of(held_out, judged)) continue;
+    const Evidence& first = held_out.front().evidence;
+    throw InputError(fmt::format("too few images can be judged to calibrate on; {}: {}", first.file, first.detail));
+  }
 }
 
 }  // namespace
@@ -119,7 +122,7 @@ Training train(const Dataset& dataset, const Recipe& recipe, const Notify& warn,
   require_enough_good(found.shots, recipe.classifier.level);
   model.limits = found.limits;
   const FeatureSet features(recipe, found.limits.saw_colour);
-  const int folds = deal_folds(found.shots, TUNE(FOLDS, 6), recipe.training.seed);
+  const int folds = deal_folds(found.shots, kFolds, recipe.training.seed);
   const Course course{recipe,   found.shots,
                       features, static_cast<int>(model.classes.size()),
                       folds,    clip_defects(found.shots, recipe.capture)};
@@ -127,7 +130,7 @@ Training train(const Dataset& dataset, const Recipe& recipe, const Notify& warn,
 
   fuzzy::Matrix signatures;
   std::vector<Bag> bags = first_harvest(course, signatures);
-  require_both_sides(course, bags);
+  require_both_sides(bags);
   report(0.3);
   model.classifier = learn(course, bags, report);
   model.prototypes = picture_prototypes(course, model.classifier, bags);
