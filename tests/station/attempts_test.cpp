@@ -122,6 +122,20 @@ TEST_F(Resampling, ViewsAndAttemptsSurviveARestart) {
   EXPECT_NEAR(result["score"].get<double>(), score, 1e-5);
 }
 
+TEST_F(Resampling, AViewFromBeforeALongStopJoinsNoNewPart) {
+  setup = setup_with({"parts.views=2"});
+  take({.arrival = {.bytes = tile_jpeg(50), .part = "image", .view = "top"},
+        .setup = setup,
+        .pages = frame("image", 0.99).pages});
+  journal.write([](Database& db) { db.run("UPDATE open_parts SET time = time - ?", kDay); });
+  restart();
+  wait(0ms);
+  EXPECT_EQ(results().size(), 1);
+  take(frame("image", 0.99, "side"));
+  wait(settings.queue.view_timeout);
+  EXPECT_EQ(outcome(results().back()), "resample missing_view 1");
+}
+
 TEST_F(Resampling, ARetryGetsThePartsResultOnceThereIsOne) {
   setup = setup_with({"parts.views=2"});
   Analysed top = frame("a", 0.99, "top");

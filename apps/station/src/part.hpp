@@ -103,6 +103,8 @@ struct OpenPart {
   bool awaited = false;
   /// Whether it has a shot from before this run, which may be of an earlier part with the same number.
   bool inherited = false;
+  /// Whether its time ran out while the station was down, so that no later image may join it.
+  bool lapsed = false;
 };
 
 /// A result as a PLC needs it.

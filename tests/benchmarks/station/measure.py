@@ -2,13 +2,16 @@
 
 import argparse
 import contextlib
+import http.client
 import re
+import socket
 import sqlite3
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -99,6 +102,25 @@ def latency(station: Station, model: Path) -> Iterator[Row]:
                   f"{over_http:.1f} ms; inspection alone {by_itself:.1f} ms", "20 ms more", over_http < by_itself + 20)
 
 
+def replies(station: Station, _model: Path) -> Iterator[Row]:
+    """Two known stalls: 40 ms for a reply in pieces without TCP_NODELAY, and 500 ms for libmodbus's error replies."""
+    web = http.client.HTTPConnection("127.0.0.1", station.port)
+    plc = socket.create_connection(("127.0.0.1", station.modbus_port))
+
+    def fetch_csv() -> None:
+        web.request("GET", "/api/v1/inspections?format=csv")
+        assert web.getresponse().read().startswith(b'"id"')
+
+    def read_no_registers() -> None:
+        plc.sendall(bytes.fromhex("0001 0000 0006 01 04 0000 0000"))
+        assert plc.recv(9).endswith(b"\x84\x03")
+
+    with contextlib.closing(web), plc:
+        for name, request in (("A reply on a kept connection", fetch_csv), ("A Modbus error reply", read_no_registers)):
+            median = 1000 * statistics.median(timeit.repeat(request, number=1, repeat=21))
+            yield Row(name, f"{median:.1f} ms", "20 ms", median < 20)
+
+
 def grow_journal(file: Path, rows: int) -> None:
     """Repeats the journal's first results, a second apart, with new parts and a new lot every 10,000."""
     with contextlib.closing(sqlite3.connect(file)) as journal, journal:
@@ -136,7 +158,7 @@ def history(station: Station, _model: Path) -> Iterator[Row]:
 
 
 def main() -> int:
-    measures = {measure.__name__: measure for measure in (crashes, memory, latency, history)}
+    measures = {measure.__name__: measure for measure in (crashes, memory, latency, replies, history)}
     parser = argparse.ArgumentParser("tests/benchmarks/station/run", description=__doc__)
     parser.add_argument("rows", nargs="*", help=f"any of {', '.join(measures)} (default: all)")
     parser.add_argument("--model", type=Path, help="one trained on samples/tiles/train (default: train it)")
@@ -151,7 +173,7 @@ def main() -> int:
             subprocess.run([KILNSIGHT, "train", TILES / "train", "-o", model], stdout=sys.stderr, check=True)
         print("| measure | result | limit |\n|---|---|---|")
         for name in arguments.rows or measures:
-            station = Station(KILNSIGHT, model, Path(folder, name), watch={})
+            station = Station(KILNSIGHT, model, Path(folder, name), watch={}, modbus={"port": 0})
             try:
                 for row in measures[name](station, model):
                     limit = row.limit if row.passed else f"{row.limit} (missed)"

@@ -76,6 +76,15 @@ def test_a_frozen_frame_with_a_new_time_stamp_is_still_repeated(serve, images):
     assert outcomes(results) == [("1", "good"), ("2", "repeated_frame")]
 
 
+def test_a_folder_for_each_part_does_not_hide_a_frozen_camera(serve, images):
+    station = serve(watch=QUICK, parts={"pattern": r"^(t\d+)/"})
+    for count in (1, 2):
+        (station.hot / f"t{count}").mkdir()
+        shutil.copyfile(images.good[0], station.hot / f"t{count}/image.jpg")
+        results = station.wait_for_results(count)
+    assert outcomes(results) == [("t1", "good"), ("t2", "repeated_frame")]
+
+
 def test_polling_finds_a_write_that_inotify_does_not_report(serve, images, tmp_path):
     """A write through a link outside the folder raises no event in it, like one from another host to a share."""
     station = serve(watch=QUICK)

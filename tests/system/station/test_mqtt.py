@@ -1,5 +1,6 @@
 """MQTT, against Debian's mosquitto and mosquitto_sub."""
 
+import socket
 import subprocess
 
 from station_rig import until
@@ -42,6 +43,15 @@ def test_results_wait_for_the_broker_even_through_a_crash(serve, start_broker, i
     broker.start()
     assert results(25) == made
     until(lambda: not station.alarms())
+
+
+def test_a_broker_that_never_answers_holds_up_neither_parts_nor_the_stop(serve, images):
+    # With its one place taken, the listener leaves further connections hanging, as a host that is down does.
+    with socket.create_server(("127.0.0.1", 0), backlog=0) as deaf, socket.create_connection(deaf.getsockname()):
+        station = serve(name="one", mqtt={"host": "127.0.0.1", "port": deaf.getsockname()[1]})
+        assert station.inspect(images.good[0], "a")["route"] == "accept"
+        assert station.alarms() == {"broker"}
+        station.stop()
 
 
 def test_tls_and_credentials(serve, start_broker, images, tmp_path):

@@ -34,6 +34,13 @@ bool same_version(const std::optional<FileVersion>& a, const FileVersion& b) {
 
 bool is_hidden_step(const fs::path& step) { return step.native().starts_with('.') || step.native().starts_with('~'); }
 
+/// The first folder, unless that is the part's own: a frozen camera would pass for a new one each time.
+std::string camera_of(const std::string& name, const PartOptions& parts) {
+  const std::size_t slash = name.find('/');
+  if (slash == std::string::npos || part_id(name.substr(0, slash + 1), parts) == part_id(name, parts)) return "";
+  return name.substr(0, slash);
+}
+
 }  // namespace
 
 bool is_finished_image_name(const std::string& name) {
@@ -189,9 +196,8 @@ void HotFolder::submit_due() {
 
 void HotFolder::submit(const std::string& name, Candidate candidate) {
   const fs::path file = settings_.folder / name;
-  const std::size_t slash = name.find('/');
   Arrival arrival{.source = "folder",
-                  .camera = slash == std::string::npos ? "" : name.substr(0, slash),
+                  .camera = camera_of(name, service_.changeover().current().product->inspector.recipe().parts),
                   .name = name,
                   .view = part_id(name, {.pattern = settings_.view_pattern}),
                   .noticed = candidate.noticed,

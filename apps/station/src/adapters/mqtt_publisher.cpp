@@ -32,6 +32,7 @@ MqttPublisher::MqttPublisher(Service& service, MqttSettings settings)
     if (!recall(db, kPublishedKey)) remember(db, kPublishedKey, std::to_string(last_result(db)));
     confirmed_ = saved_ = std::stoll(recall(db, kPublishedKey).value());
   });
+  service.monitor().report(Alarm::broker, "Results wait for the first connection to the MQTT broker.");
   std::packaged_task<void(std::stop_token)> task([this](const std::stop_token& stop) { run(stop); });
   finished_ = task.get_future();
   thread_ = std::jthread(std::move(task));

@@ -75,7 +75,7 @@ ordered_json dossier_json(Database& db, RowId id) {
   Statement row = db.query("SELECT status, json FROM results JOIN exhibits ON result = id WHERE id = ?", inspection);
   if (!row.next()) return dossier;
   dossier.update(ordered_json::parse(row.text(1)));
-  if (!row.text(0).empty()) dossier["status"] = row.text(0);
+  dossier["status"] = row.text(0);
   if (row.text(0) == "labelled") {
     const RowId review = db.integer("SELECT max(id) FROM results WHERE inspection = ?", inspection);
     dossier["review"] = ordered_json::parse(result_json(db, review));

@@ -16,13 +16,14 @@ void drop_open_part(Database& db, RowId row);
 
 struct StoredPart {
   OpenPart part;
-  Timestamp saved = 0;
+  /// Of its lifetime.
+  Duration left{0};
 };
 
 using FindProduct = std::function<std::shared_ptr<const Product>(const std::string& name)>;
 
-/// The stored parts, with their images analysed again.
-std::vector<StoredPart> load_open_parts(Database& db, const FindProduct& find_product);
+/// The stored parts, with their images analysed again. Those that were saved over `lifetime` ago have lapsed.
+std::vector<StoredPart> load_open_parts(Database& db, const FindProduct& find_product, Duration lifetime);
 
 /// Evidence that a frame, which would have given `page`, is its camera's last one again.
 Evidence repeated_view(const Evidence& page);

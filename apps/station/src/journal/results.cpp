@@ -91,6 +91,13 @@ StoredResult append_result(Database& db, const ordered_json& fields, RowId inspe
   return stored;
 }
 
+void mark_unlabelled(Database& db, RowId inspection) {
+  db.run(
+      "UPDATE results SET status = CASE route WHEN 'review' THEN 'open' WHEN 'accept' THEN 'audit' ELSE 'kept' END "
+      "WHERE id = ?",
+      inspection);
+}
+
 StoredResult append_inspection(Database& db, const std::string& station, const OpenPart& part, const Record& record,
                                bool exhibit) {
   ordered_json fields = {{"kind", "inspection"},  {"station", station},      {"product", part.setup.product->name},
@@ -101,9 +108,7 @@ StoredResult append_inspection(Database& db, const std::string& station, const O
   add_to_tallies(db, part, record);
   if (exhibit) {
     keep_exhibit(db, stored.id, part, record);
-    if (record.route == Route::review || record.route == Route::accept) {
-      db.run("UPDATE results SET status = ? WHERE id = ?", record.route == Route::review ? "open" : "audit", stored.id);
-    }
+    mark_unlabelled(db, stored.id);
   }
   return stored;
 }

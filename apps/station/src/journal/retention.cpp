@@ -1,5 +1,7 @@
 #include "journal/retention.hpp"
 
+#include <fmt/core.h>
+
 #include <vector>
 
 namespace kilnsight::station {
@@ -9,15 +11,14 @@ namespace {
 constexpr int kExhibitBatch = 8;
 constexpr int kRecordBatch = 500;
 constexpr Timestamp kRequestLifetime = kDay;
+constexpr Timestamp kFrameLifetime = 30 * kDay;
 
 bool prune_exhibits(Database& db, const StorageSettings& limits, Timestamp now) {
   std::vector<std::pair<std::int64_t, Timestamp>> oldest;
-  for (Statement row = db.query("SELECT id, time FROM exhibits CROSS JOIN results ON id = result "
-                                "WHERE coalesce(status, 'audit') = 'audit' ORDER BY result LIMIT ?",
-                                kExhibitBatch);
-       row.next();) {
-    oldest.emplace_back(row.integer(0), row.integer(1));
-  }
+  Statement row = db.query(
+      "SELECT id, time FROM results INDEXED BY results_droppable WHERE status IN ('audit', 'kept') ORDER BY id LIMIT ?",
+      kExhibitBatch);
+  while (row.next()) oldest.emplace_back(row.integer(0), row.integer(1));
   for (const auto& [result, time] : oldest) {
     if (time >= now - limits.image_days * kDay && image_bytes(db) <= limits.image_bytes) return false;
     db.run("DELETE FROM exhibits WHERE result = ?", result);
@@ -26,21 +27,27 @@ bool prune_exhibits(Database& db, const StorageSettings& limits, Timestamp now) 
   return !oldest.empty();
 }
 
-bool prune_records(Database& db, Timestamp before) {
+bool prune_records(Database& db, Timestamp before, Timestamp now) {
+  // Time has no index, so the search stops at the first result that is young enough.
+  const std::int64_t young = db.integer(
+      "SELECT coalesce((SELECT id FROM results WHERE time BETWEEN ? AND ? ORDER BY id), (SELECT max(id) + 1 FROM "
+      "results))",
+      before, now);
   db.run(R"sql(
-    DELETE FROM results WHERE time < ?1 AND id IN (
+    DELETE FROM results WHERE id IN (
       SELECT id FROM results AS this
-      WHERE coalesce(status, 'audit') = 'audit'
+      WHERE id < ?1 AND time < ?2 AND coalesce(status, '') NOT IN ('open', 'labelled')
         AND NOT EXISTS (SELECT 1 FROM results WHERE id = this.inspection AND status IN ('open', 'labelled'))
-        AND id <= coalesce((SELECT CAST(value AS INTEGER) FROM state WHERE key = ?2), id)
-      ORDER BY id LIMIT ?3))sql",
-         before, kPublishedKey, kRecordBatch);
+        AND id <= coalesce((SELECT CAST(value AS INTEGER) FROM state WHERE key = ?3), id)
+      ORDER BY id LIMIT ?4))sql",
+         young, before, kPublishedKey, kRecordBatch);
   return db.integer("SELECT changes()") > 0;
 }
 
-bool prune_requests(Database& db, Timestamp before) {
-  db.run("DELETE FROM requests WHERE time < ? AND rowid IN (SELECT rowid FROM requests ORDER BY rowid LIMIT ?)", before,
-         kRecordBatch);
+bool prune_table(Database& db, const std::string& table, Timestamp before) {
+  db.run(
+      fmt::format("DELETE FROM {0} WHERE time < ? AND rowid IN (SELECT rowid FROM {0} ORDER BY rowid LIMIT ?)", table),
+      before, kRecordBatch);
   return db.integer("SELECT changes()") > 0;
 }
 
@@ -49,12 +56,12 @@ bool prune_requests(Database& db, Timestamp before) {
 bool prune(Database& db, const StorageSettings& limits, Timestamp now) {
   const Timestamp oldest_record = now - limits.record_days * kDay;
   const bool more_exhibits = prune_exhibits(db, limits, now);
-  const bool more_records = prune_records(db, oldest_record);
-  const bool more_requests = prune_requests(db, now - kRequestLifetime);
+  const bool more_records = prune_records(db, oldest_record, now);
+  const bool more_requests = prune_table(db, "requests", now - kRequestLifetime);
+  const bool more_frames = prune_table(db, "frames", now - kFrameLifetime);
   db.run("DELETE FROM tallies WHERE minute < ?", oldest_record / kMinute);
-  db.run("DELETE FROM frames WHERE time < ?", now - limits.image_days * kDay);
   db.script("PRAGMA incremental_vacuum(4096)");
-  return more_exhibits || more_records || more_requests;
+  return more_exhibits || more_records || more_requests || more_frames;
 }
 
 std::int64_t image_bytes(Database& db) { return db.integer("SELECT value FROM state WHERE key = 'image_bytes'"); }

@@ -87,8 +87,7 @@ StoredResult append_undo(Database& db, RowId inspection, const std::string& revi
   Reviewable found = find_reviewable(db, inspection, reviewer);
   if (!found.labelled) throw Refusal(Refusal::Cause::conflict, "this part has no review to undo");
   found.record.update({{"kind", "undo"}, {"inspection", inspection}, {"reviewer", reviewer}});
-  db.run("UPDATE results SET status = CASE route WHEN 'review' THEN 'open' WHEN 'accept' THEN 'audit' END WHERE id = ?",
-         inspection);
+  mark_unlabelled(db, inspection);
   return append_result(db, found.record, inspection);
 }
 

@@ -23,11 +23,12 @@ CREATE TABLE results (
   reason TEXT NOT NULL,
   class TEXT,
   shadow INTEGER NOT NULL,
-  status TEXT,         -- open, audit or labelled
+  status TEXT,         -- while its images are kept: open, labelled, audit or kept
   inspection INTEGER   -- the result that a review or undo is about
 );
 CREATE INDEX results_by_part ON results (part);
 CREATE INDEX results_by_status ON results (status) WHERE status IS NOT NULL;
+CREATE INDEX results_droppable ON results (id) WHERE status IN ('audit', 'kept');
 CREATE INDEX results_by_inspection ON results (inspection) WHERE inspection IS NOT NULL;
 CREATE TABLE records (result INTEGER PRIMARY KEY REFERENCES results ON DELETE CASCADE, json TEXT NOT NULL);
 

@@ -86,8 +86,8 @@ Line::Line(const StationSettings& settings, Journal& journal, LineEvents events)
     : settings_(settings), journal_(journal), events_(std::move(events)) {}
 
 void Line::recover(const FindProduct& find_product, Instant now) {
-  for (auto& [part, saved] : journal_.read([&](Database& db) { return load_open_parts(db, find_product); })) {
-    const Duration left = settings_.queue.retake_timeout - Duration(std::abs(timestamp_now() - saved));
+  const auto load = [&](Database& db) { return load_open_parts(db, find_product, settings_.queue.retake_timeout); };
+  for (auto& [part, left] : journal_.read(load)) {
     part.deadline = now + (part.collecting ? std::min(left, settings_.queue.view_timeout) : left);
     part.began = kBeforeStart;
     part.inherited = true;
@@ -172,7 +172,7 @@ Receipt Line::commit(Parts::iterator known, OpenPart part, const Analysed* image
     part.collecting = false;
     part.deadline = now + settings_.queue.retake_timeout;
   }
-  const bool stays_open = !record || record->route == Route::resample;
+  const bool stays_open = !record || (record->route == Route::resample && !part.lapsed);
   const bool keep_images = !record || record->route != Route::accept ||
                            (image && chosen_for_audit(image->content, settings_.storage.audit_share));
   StoredResult result;
