@@ -83,6 +83,7 @@ def test_the_man_page_describes_every_command(prefix):
 def test_the_program_package_depends_on_every_library_it_links(packages, tmp_path):
     output_of("dpkg-deb", "--extract", packages["kilnsight"], tmp_path)
     assert (tmp_path / "usr/share/man/man1/kilnsight.1.gz").is_file()
+    assert "kilnsight serve" in (tmp_path / "usr/lib/systemd/system/kilnsight.service").read_text()
     libraries = re.findall(r"NEEDED\s+(\S+)", output_of("objdump", "-p", tmp_path / "usr/bin/kilnsight"))
     assert libraries
     dependencies = dependencies_of(packages["kilnsight"])

@@ -35,8 +35,8 @@ export function showQueue(selected) {
   const entries = page.items.map((result) => {
     const entry = el("button", {title: result.part, onclick: () => onChosen(result.id)},
       el("b", {}, result.part),
-      el("small", {}, moment(result.time).split(" ")[0]),
-      el("span", {className: "muted"}, words(result.reason === "defect" ? result.class || "" : result.reason)));
+      el("small", {}, words(result.reason === "defect" ? result.class || "" : result.reason)),
+      el("small", {}, moment(result.time).split(" ")[0]));
     entry.toggleAttribute("aria-current", result.id === selected);
     return entry;
   });

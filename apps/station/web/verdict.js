@@ -45,7 +45,7 @@ export function showVerdict({result, explanation}) {
     result.lot && `lot ${result.lot}`,
     result.attempt > 1 && `attempt ${result.attempt}`,
     result.shadow && "shadow mode",
-    `${result.provisional ? "provisional model" : "model"} ${result.model}`,
+    `${result.provisional ? "provisional model" : "model"}\u00a0${result.model}`,
   ];
   fill(byId("verdict"),
     el("div", {className: "row"}, el("h2", {}, result.part), pill(result.route, words(result.reason))),

@@ -28,7 +28,7 @@ let latestLoad = 0;
 function draw() {
   sheet.style.transform = `translate(${view.x}px, ${view.y}px) scale(${view.scale})`;
   sheet.classList.toggle("close", view.scale >= PIXELS_SHOW_FROM);
-  fill(byId("zoom"), percent(view.scale));
+  fill(byId("zoom"), layers[0].hasAttribute("src") && percent(view.scale));
   const all = drawing ? [...outlines, {box: drawing, kind: "marked", text: ""}] : outlines;
   fill(byId("boxes"), ...all.map(({box, kind, text}) => {
     const element = el("div", {className: `box ${kind}`}, text && el("span", {}, text));
@@ -98,7 +98,7 @@ export async function showShot(path, shot) {
   if (load !== latestLoad || addresses.length < names.length) {
     addresses.forEach(URL.revokeObjectURL);
     if (load !== latestLoad) return false;
-    showNothing(`This image cannot be shown. ${shot.detail}`);
+    showNothing("This image cannot be shown.");
     return true;
   }
   addresses.forEach((address, index) => (layers[index].src = address));

@@ -9,7 +9,7 @@ from station_rig import Broker, Station
 
 @pytest.fixture
 def serve(program, model, tmp_path):
-    stations: list[Station] = []
+    stations = []
 
     def start(model=model, **settings):
         settings.setdefault("storage", {}).setdefault("warn_free_gb", 0)

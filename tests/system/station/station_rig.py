@@ -133,7 +133,7 @@ class Broker:
         return subprocess.run(list(map(str, command)), stdout=subprocess.PIPE, text=True, check=True).stdout
 
     def subscribe(self, topic, *login):
-        """Has the broker keep the topic's messages, and gives a function that takes the next few."""
+        """Has the broker keep the topic's messages, and gives a function, to be called once, that takes them."""
         session = ["-c", "-i", f"reader {topic}", "-t", topic, *login]
         self.subscriber(*session, "-E")
         return lambda count: [json.loads(line) for line in self.subscriber(*session, "-C", count).splitlines()]

@@ -29,13 +29,13 @@ def test_one_image_gives_one_verdict_by_every_way(serve, start_broker, images):
         by_folder = station.call("GET", f"inspections/{registers['result']}")
         by_http = json.loads(station.curl(f"/api/v1/inspections?name={image.name}", "--data-binary", f"@{image}")[1])
 
-        assert published(2) == [by_folder, by_http]
         assert (by_folder["source"], by_http["source"]) == ("folder", "http")
         assert record.items() <= by_folder.items() and record.items() <= by_http.items()
         assert registers["route"] == record["route"]
         assert station.status()["classes"][registers["class"] - 1] == record["class"]
         assert abs(registers["good"] - 10_000 * record["memberships"]["good"]) < 0.51
         assert abs(registers["membership"] - 10_000 * record["memberships"][record["class"]]) < 0.51
+    assert published(4) == station.results()
 
 
 def test_crashes_lose_no_result_and_repeat_no_file(serve, images):
