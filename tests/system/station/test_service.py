@@ -64,8 +64,7 @@ def test_nothing_is_accepted_while_writes_fail_and_nothing_is_lost(serve, images
     station = serve(watch=QUICK, modbus={"port": 0})
     plc = Mbpoll(station)
     station.inspect(images.good[0], "before")
-    written = (station.data / "journal.sqlite-wal").stat().st_size
-    resource.prlimit(station.process.pid, resource.RLIMIT_FSIZE, (written, resource.RLIM_INFINITY))
+    resource.prlimit(station.process.pid, resource.RLIMIT_FSIZE, (4096, resource.RLIM_INFINITY))
 
     assert station.request("POST", "inspections", images.good[1].read_bytes(), part="refused")[0] == 507
     shutil.copyfile(images.good[2], station.hot / "waits.jpg")
