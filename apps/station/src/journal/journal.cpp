@@ -37,7 +37,7 @@ Journal::Journal(const std::filesystem::path& folder) try
   // FULL syncs at each commit; by default a power cut may undo the last ones. Debian turns secure_delete on.
   writer_.script(
       "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = OFF;"
-      "PRAGMA journal_size_limit = 67108864; PRAGMA wal_autocheckpoint = 12000");
+      "PRAGMA journal_size_limit = 67108864");
   for (std::int64_t step = version; step < std::ssize(kSchemaSteps); ++step) {
     write([&](Database& db) { db.script(fmt::format("{}; PRAGMA user_version = {}", kSchemaSteps[step], step + 1)); });
   }
@@ -55,10 +55,6 @@ void Journal::write(const std::function<void(Database&)>& change) {
     writer_.roll_back();
     throw;
   }
-}
-
-void Journal::checkpoint() const {
-  Database(file_).script("PRAGMA synchronous = FULL; PRAGMA wal_checkpoint(PASSIVE)");
 }
 
 std::optional<std::string> recall(Database& db, std::string_view key) {

@@ -26,9 +26,6 @@ class Journal {
     return look(reader);
   }
 
-  /// Copies SQLite's log into the file while writing goes on. Unless this is done often, some write has to do it.
-  void checkpoint() const;
-
  private:
   std::filesystem::path file_;
   Descriptor lock_;

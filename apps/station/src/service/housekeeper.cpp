@@ -54,7 +54,6 @@ bool Housekeeper::make_round() try {
     more = prune(db, limits, timestamp_now());
     kept = image_bytes(db);
   });
-  journal_.checkpoint();
   const auto free = static_cast<std::int64_t>(std::filesystem::space(settings_.data).available);
   if (free < limits.stop_free_bytes) {
     set_fault("No part is taken, because the disk is full.");
