@@ -16,6 +16,23 @@ TEST(Regions, ADashedScratchIsOneAndAParallelOneAnother) {
   EXPECT_EQ(group_cells(scores).groups.size(), 3U);
 }
 
+TEST(Regions, AFleckAheadOfAScratchDrawsInNoOthers) {
+  cv::Mat1f scores(120, 120, -10);
+  cv::line(scores, {10, 10}, {50, 10}, 8);
+  scores(10, 72) = scores(100, 20) = 8;
+  EXPECT_EQ(group_cells(scores).groups.size(), 2U);
+}
+
+TEST(Regions, TwoScratchesThatCrossAreTwo) {
+  cv::Mat1f scores(120, 120, -10);
+  cv::line(scores, {10, 20}, {110, 100}, 8, 2);
+  cv::line(scores, {10, 100}, {110, 20}, 8, 2);
+  const GroupedCells grouped = group_cells(scores);
+  ASSERT_EQ(grouped.groups.size(), 2U);
+  EXPECT_GE(cv::boundingRect(grouped.groups[1].cells).width, 100);
+  EXPECT_EQ(grouped.groups[0].cells.size() + grouped.groups[1].cells.size(), cv::countNonZero(scores > 0));
+}
+
 TEST(Regions, AWiderFaultOfEqualStrengthScoresHigher) {
   cv::Mat1f scores(40, 40, -10);
   scores(2, 2) = 1;
@@ -30,7 +47,7 @@ TEST(Regions, AWiderFaultOfEqualStrengthScoresHigher) {
 TEST(Regions, EvidencePastTheLimitOfGroupsStillCounts) {
   cv::Mat1f pair(4, 4, -10);
   pair(0, 0) = 5;
-  EXPECT_EQ(group_cells(cv::repeat(pair, 30, 30)).rest.score, 5);
+  EXPECT_EQ(group_cells(cv::repeat(pair, 25, 25)).rest.score, 5);
 }
 
 TEST(Regions, MeasuresTheDefectAndNotItsCells) {

@@ -123,7 +123,9 @@ TEST(Routing, CombinesViewsByWorstOrMean) {
 
 TEST(Routing, AttemptsReplaceFailuresAverageDoubtsAndKeepDefects) {
   const Inspector inspector(calibrated_model());
-  const auto after = [&](Attempts attempts) { return inspector.decide("p", std::vector{std::move(attempts)}, 2); };
+  const auto after = [&](const Attempts& attempts) {
+    return inspector.decide("p", std::span<const Attempts>(&attempts, 1), 2);
+  };
   EXPECT_EQ(after({failed_view("a.png", Reason::blur, ""), crack_scoring(1)}).route, Route::accept);
   EXPECT_EQ(after({crack_scoring(7), crack_scoring(3)}).score, 5);
   EXPECT_EQ(after({crack_scoring(10), crack_scoring(-9)}).reason, Reason::defect);

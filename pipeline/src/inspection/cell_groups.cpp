@@ -9,7 +9,7 @@
 namespace kilnsight {
 namespace {
 
-constexpr std::size_t kMostGroups = 200;
+constexpr std::size_t kMostGroups = 400;
 constexpr double kSuspicious = -2;
 
 // A soft maximum: the strongest cell's score, and more for each cell that comes close to it.
@@ -42,13 +42,10 @@ GroupedCells group_cells(const cv::Mat1f& scores) {
   rank_groups(touching_cells(suspicious), scores, grouped);
 
   std::vector<Cells> pieces;
-  std::vector<Cells> of_webs;
-  for (const CellGroup& group : grouped.groups) {
-    std::vector<Cells> branches = split_at_crossings(group.cells);
-    std::ranges::move(branches, std::back_inserter(branches.size() > 1 ? of_webs : pieces));
-  }
+  for (const CellGroup& group : grouped.groups)
+    std::ranges::move(split_at_crossings(group.cells), std::back_inserter(pieces));
   join_strokes(pieces);
-  std::ranges::move(of_webs, std::back_inserter(pieces));
+  cut_webs(pieces, scores.size());
   rank_groups(std::move(pieces), scores, grouped);
   return grouped;
 }

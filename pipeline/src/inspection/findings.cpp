@@ -27,10 +27,10 @@ std::vector<double> class_shares(const CellGroup& group, const Surface& surface,
   return {shares.begin(), shares.end()};
 }
 
-// Without the faint fringe, which counts as evidence but is not the defect.
+// Without a plain defect's faint fringe, which counts as evidence but is not the defect.
 std::vector<cv::Point> core_cells(const CellGroup& group, const cv::Mat1f& scores) {
   const float peak = scores(group.cells.front());
-  const float least = std::min(peak - 2, 0.0F);
+  const float least = std::min(peak - 8, 0.0F);
   return {group.cells.begin(), std::ranges::find_if(group.cells, [&](cv::Point cell) { return scores(cell) < least; })};
 }
 

@@ -30,8 +30,8 @@ struct Router::View {
 
 namespace {
 
-// A record lists the regions that are plainly defects, at odds of 50 to 1, and those that come close to its strongest.
-constexpr double kPlainScore = 4;
+// A record lists the regions that are plainly defects, at odds of 150 to 1, and those that come close to its strongest.
+constexpr double kPlainScore = 5;
 constexpr double kRunnerUp = 2;
 
 std::ptrdiff_t strongest_class(const std::vector<double>& shares) {

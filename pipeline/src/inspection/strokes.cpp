@@ -9,6 +9,8 @@
 namespace kilnsight {
 namespace {
 
+constexpr float kLongestGap = 24;
+
 int squared_gap(cv::Point a, cv::Point b) { return (a - b).dot(a - b); }
 
 // A long, thin piece, or a fleck too small to have a direction.
@@ -23,7 +25,7 @@ struct Stroke {
     const auto farthest = [&](cv::Point from) {
       return std::ranges::max(cells, {}, [&](cv::Point cell) { return squared_gap(cell, from); });
     };
-    const auto middle_near = [&](cv::Point end, int reach) {
+    const auto middle_near = [&](cv::Point end, float reach) {
       cv::Point3f sum;
       for (const cv::Point cell : cells)
         sum += squared_gap(cell, end) <= reach * reach ? cv::Point3f(cell.x, cell.y, 1) : cv::Point3f();
@@ -35,14 +37,14 @@ struct Stroke {
     thin = length >= 5 && static_cast<float>(cells.size()) / length <= std::min(5.0F, length / 2.5F);
     for (int end = 0; end < 2; ++end) {
       ends.at(end) = middle_near(tips.at(end), 2);
-      const cv::Point2f outwards = ends.at(end) - middle_near(tips.at(end), 20);
-      headings.at(end) = outwards / (cv::norm(outwards) + 1e-6);
+      const cv::Point2f outwards = ends.at(end) - middle_near(tips.at(end), kLongestGap + 8);
+      thin = thin && cv::norm(outwards) > 0.5;
+      headings.at(end) = thin ? outwards / cv::norm(outwards) : cv::Point2f();
     }
   }
 
   // How badly `other` continues this stroke, if it does at all.
   std::optional<double> misfit(const Stroke& other) const {
-    constexpr float kLongestGap = 24;
     if (!thin || other.length > length || (!other.thin && other.length >= 5)) return std::nullopt;
     std::optional<double> least;
     for (int pair = 0; pair < 4; ++pair) {
@@ -66,6 +68,59 @@ bool at_crossing(const cv::Mat1b& web, cv::Point cell) {
   const cv::Moments moments = cv::moments(web(around), true);
   const double across = (moments.mu20 + moments.mu02 - std::hypot(moments.mu20 - moments.mu02, 2 * moments.mu11)) / 2;
   return across / moments.m00 > 2.5;
+}
+
+// Where one long scratch comes near another.
+struct Crossing {
+  int other;
+  /// Along the line from the scratch's first end to its last, in cells.
+  float place;
+};
+
+float place_along(const Stroke& stroke, cv::Point cell) {
+  return (cv::Point2f(cell) - stroke.ends[0]).dot(stroke.ends[1] - stroke.ends[0]) / stroke.length;
+}
+
+std::vector<std::vector<Crossing>> find_crossings(const std::vector<Cells>& scratches,
+                                                  const std::vector<Stroke>& strokes, cv::Size grid) {
+  constexpr int kNear = 4;
+  constexpr float kLong = 30;
+  std::vector<int> long_ones;
+  for (int k = 0; k < std::ssize(strokes); ++k) {
+    if (strokes[k].thin && strokes[k].length >= kLong) long_ones.push_back(k);
+  }
+  std::vector<std::vector<Crossing>> crossings(scratches.size());
+  if (long_ones.size() < 3) return crossings;
+  cv::Mat1i owners(grid, -1);
+  for (const int k : long_ones) {
+    for (const cv::Point cell : scratches[k]) owners(cell) = k;
+  }
+  for (const int k : long_ones) {
+    for (const cv::Point cell : scratches[k]) {
+      const cv::Rect near(cell.x - kNear, cell.y - kNear, 2 * kNear + 1, 2 * kNear + 1);
+      for (const int other : owners(near & cv::Rect({}, grid))) {
+        if (other >= 0 && other != k) crossings[k].push_back({other, place_along(strokes[k], cell)});
+      }
+    }
+  }
+  return crossings;
+}
+
+std::vector<Cells> cut_at(std::vector<Crossing> crossings, const Cells& scratch, const Stroke& stroke) {
+  constexpr float kShortestStretch = 12;
+  std::ranges::sort(crossings, {}, &Crossing::place);
+  std::vector<float> cuts{0};
+  for (const Crossing& crossing : crossings) {
+    if (crossing.place > cuts.back() + kShortestStretch && crossing.place < stroke.length - kShortestStretch)
+      cuts.push_back(crossing.place + 2);
+  }
+  std::vector<Cells> stretches(cuts.size());
+  for (const cv::Point cell : scratch) {
+    stretches[std::upper_bound(cuts.begin() + 1, cuts.end(), place_along(stroke, cell)) - cuts.begin() - 1].push_back(
+        cell);
+  }
+  std::erase(stretches, Cells());
+  return stretches;
 }
 
 }  // namespace
@@ -92,8 +147,6 @@ std::vector<Cells> split_at_crossings(const Cells& web) {
   std::vector<Cells> branches = touching_cells(straight, box.tl());
   std::erase_if(branches, [](const Cells& branch) { return branch.size() < kLeastBranch; });
   if (branches.size() < 3 || 2 * cv::countNonZero(straight) < std::ssize(web)) return {web};
-  // Two scratches can be followed through their crossing; among more, which continues which is a guess.
-  if (branches.size() <= 4) join_strokes(branches);
 
   // The crossings go to the nearest scratch, so that no evidence is lost.
   cv::Mat1i owners(box.size(), -1);
@@ -131,6 +184,24 @@ void join_strokes(std::vector<Cells>& pieces) {
     strokes[piece] = Stroke(pieces[piece]);
   }
   std::erase_if(pieces, [](const Cells& piece) { return piece.empty(); });
+}
+
+void cut_webs(std::vector<Cells>& scratches, cv::Size grid) {
+  const std::vector<Stroke> strokes(scratches.begin(), scratches.end());
+  const std::vector<std::vector<Crossing>> crossings = find_crossings(scratches, strokes, grid);
+  const auto meets_several = [&](int k) {
+    return std::ranges::any_of(crossings[k],
+                               [&](const Crossing& each) { return each.other != crossings[k].front().other; });
+  };
+  std::vector<Cells> pieces;
+  for (int k = 0; k < std::ssize(scratches); ++k) {
+    if (!crossings[k].empty() && (meets_several(k) || meets_several(crossings[k].front().other))) {
+      std::ranges::move(cut_at(crossings[k], scratches[k], strokes[k]), std::back_inserter(pieces));
+    } else {
+      pieces.push_back(std::move(scratches[k]));
+    }
+  }
+  scratches = std::move(pieces);
 }
 
 }  // namespace kilnsight

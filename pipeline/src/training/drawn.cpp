@@ -208,8 +208,11 @@ void paint(const Sketch& sketch, const Stencil& stencil, cv::Mat& frame, cv::RNG
   const bool retextured = sketch.kind == DrawnKind::patch || (sketch.kind == DrawnKind::chip && chance(random, 0.6));
   const cv::Mat texture = retextured ? changed_texture(surface, random) : surface;
   const double unevenness = random.uniform(0.0, sketch.kind == DrawnKind::patch ? 0.15 : 0.35);
+  const cv::Mat1f lumps = mottle(surface.size(), log_uniform(random, 3, 16), random);
+  // A scratch may skip.
+  const bool dashed = sketch.kind == DrawnKind::line && sketch.size > 100 && chance(random, 0.4);
   const cv::Mat1f depth =
-      (mottle(surface.size(), log_uniform(random, 3, 16), random) * unevenness + 1) * sketch.contrast;
+      (dashed ? cv::Mat(cv::min(cv::max(lumps * 4, 0), 1.2)) : cv::Mat(lumps * unevenness + 1)) * sketch.contrast;
 
   const int channels = frame.channels();
   std::array<float, 3> tint{1, 1, 1};

@@ -118,7 +118,8 @@ class Picker {
     std::vector<cv::Point> good = good_cells();
     const int keep = std::clamp(static_cast<int>(good.size()) / 400, 3, std::max(3, hard / 4));
     keep_strongest(good, std::min(hard, 16 * keep), scores);
-    add({.keep = keep}, std::move(good));
+    // Beside marked defects, the very hardest cells are often unmarked ones, so they are thinned with many others.
+    add({.keep = scene_.defects.empty() ? keep : 8 * keep}, std::move(good));
     for (const Zone& zone : scene_.defects) {
       if (zone.tight) continue;
       std::vector<cv::Point> cells = on_part(zone.cells);

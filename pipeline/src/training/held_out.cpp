@@ -9,6 +9,8 @@ namespace kilnsight {
 namespace {
 
 constexpr double kLeastProbeContrast = 0.25;
+// On a part with marked defects, an unmarked finding this strong is taken for one that the labels missed.
+constexpr double kMissedMark = 7;
 constexpr int kProbeCount = 1100;
 
 constexpr double kProbeSpots[] = {3, 4, 6, 8, 11, 15, 20};
@@ -101,8 +103,9 @@ Trial judge_held_out(const Course& course, const Classifier& classifier) {
         evidence.cell_scores.release();
         each[index].shots.push_back({evidence, shot.part, shot.label()});
         if (few_good && shot.label() != kGood && shot.located) {
-          std::erase_if(evidence.findings,
-                        [&](const Finding& finding) { return scene.doubtful(cell_of(finding)) != 0; });
+          std::erase_if(evidence.findings, [&](const Finding& finding) {
+            return scene.doubtful(cell_of(finding)) != 0 || finding.score > kMissedMark;
+          });
           each[index].unmarked.push_back({std::move(evidence), shot.part, kGood});
         }
         for (int copy = cvCeil(copies * index); takes_probes(shot) && copy < cvCeil(copies * (index + 1)); ++copy) {

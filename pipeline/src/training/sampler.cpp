@@ -18,7 +18,8 @@ int Sampler::Choice::kept() const {
 }
 
 Sampler::Sampler(const Course& course, const Syllabus& syllabus)
-    : preparation_(syllabus.preparation),
+    : shots_(course.shots),
+      preparation_(syllabus.preparation),
       width_(syllabus.screen ? course.features.cells.own_size() : course.features.size()),
       unknown_(course.unknown()),
       by_class_(course.classes),
@@ -96,12 +97,13 @@ Batch Sampler::spread(std::size_t each) const {
 
 void Sampler::append(const Bag& bag, int cell, Batch& batch) const {
   batch.features.row(std::ssize(batch.lessons)) = bag.features.row(cell).head(width_);
-  // Good images hide unmarked defects, and a drawn one may fall where nothing shows. A drawn spot may also look just
-  // like a trained pinhole, so it hardly insists on being called unknown.
+  // Good images hide unmarked defects, and defective ones hide many more. A drawn defect may fall where nothing shows,
+  // or look just like a trained one, which is drawn more often and so keeps its name.
   if (bag.label == kGood) {
-    batch.lessons.push_back({.label = kGood, .naming = 0, .doubt = 0.01F});
+    batch.lessons.push_back(
+        {.label = kGood, .naming = 0, .doubt = shots_[bag.scene.shot].label() == kGood || bag.ordinary ? 0.01F : 0.5F});
   } else if (bag.label == unknown_) {
-    batch.lessons.push_back({.label = unknown_, .naming = 0.1F, .doubt = 0.1F});
+    batch.lessons.push_back({.label = unknown_, .naming = 0.4F, .doubt = 0.1F});
   } else {
     batch.lessons.push_back({.label = bag.label, .naming = 0.5F, .doubt = 0.05F});
   }

@@ -39,6 +39,7 @@ class Sampler {
   const std::vector<Choice>& source_at(double place);
   void append(const Bag& bag, int cell, Batch& batch) const;
 
+  std::span<const Shot> shots_;
   const Preparation& preparation_;
   int width_;
   int unknown_;

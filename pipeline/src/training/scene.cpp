@@ -13,7 +13,7 @@ using features::kCellSize;
 
 // Only the most defective few cells stand for a defect: the others would teach that ordinary surface is one.
 constexpr double kKeptOfMask = 0.18;
-constexpr double kKeptOfBoxSide = 0.3;
+constexpr double kKeptOfBoxSide = 0.5;
 constexpr int kKeptOfImage = 2;
 // Cells this near to a defect see it in their neighbourhood.
 constexpr int kDoubtfulMargin = 2;

@@ -25,7 +25,8 @@ void require_enough_good(std::span<const Shot> shots, Level level) {
   int images = 0;
   std::set<int> parts;
   for (const Shot& shot : shots) {
-    if (level == Level::cell ? !shot.shows_good() : shot.label() != kGood) continue;
+    // In YOLO's layout unmarked surface is good, and there may be no image without a mark.
+    if (shot.label() != kGood && (level == Level::image || shot.example->marks.empty())) continue;
     ++images;
     parts.insert(shot.part);
   }
