@@ -154,8 +154,8 @@ TEST(CellKernels, Transpose) {
 TEST(CellKernels, Medians) {
   at_every_count([](int count) {
     const auto measures = uniform_plane<std::int16_t>(count + 1, 32, -12000, 12000);
-    std::vector<const std::int16_t*> cells;
-    for (int row = 0; row < measures.rows; ++row) cells.push_back(measures[row]);
+    std::vector<const std::int16_t*> cells(measures.rows);
+    for (int row = 0; row < measures.rows; ++row) cells[row] = measures[row];
     cv::Mat1s median(1, 32);
     medians(cells, 32, median[0]);
     cv::Mat1s sorted;

@@ -33,6 +33,14 @@ TEST(Regions, TwoScratchesThatCrossAreTwo) {
   EXPECT_EQ(grouped.groups[0].cells.size() + grouped.groups[1].cells.size(), cv::countNonZero(scores > 0));
 }
 
+TEST(Regions, AWebOfThreeIsCutAtItsCrossings) {
+  cv::Mat1f scores(140, 140, -10);
+  cv::line(scores, {5, 60}, {135, 80}, 8, 2);
+  cv::line(scores, {30, 10}, {50, 130}, 8, 2);
+  cv::line(scores, {110, 10}, {90, 130}, 8, 2);
+  EXPECT_EQ(group_cells(scores).groups.size(), 7U);
+}
+
 TEST(Regions, AWiderFaultOfEqualStrengthScoresHigher) {
   cv::Mat1f scores(40, 40, -10);
   scores(2, 2) = 1;

@@ -64,7 +64,8 @@ std::vector<Prototype> picture_prototypes(const Course& course, const Classifier
   const std::vector<BagCell> cells = telling_cells(course, classifier, bags, 1000);
   const fuzzy::FloatMatrix prepared = classifier.preparation.apply(features_of(cells));
   std::vector<Prototype> prototypes;
-  std::map<int, std::map<SceneKey, std::vector<std::pair<std::size_t, cv::Point>>>> wanted;
+  // By shot, then by variant.
+  std::map<int, std::map<int, std::vector<std::pair<std::size_t, cv::Point>>>> wanted;
   for (const Voter& voter : classifier.voters) {
     const fuzzy::Matrix distances =
         fuzzy::squared_distances(voter.embedding.apply(prepared).cast<double>(), voter.prototypes.centres);
@@ -74,15 +75,15 @@ std::vector<Prototype> picture_prototypes(const Course& course, const Classifier
         return std::pair(cell.bag->label != label, distances(&cell - cells.data(), centre));
       });
       const SceneKey key = nearest.bag->scene;
-      wanted[key.shot][key].emplace_back(prototypes.size(), nearest.bag->cells[nearest.row]);
+      wanted[key.shot][key.variant].emplace_back(prototypes.size(), nearest.bag->cells[nearest.row]);
       prototypes.push_back({.label = label, .file = course.shots[key.shot].example->image.name, .drawn = key.drawn()});
     }
   }
   for_each_frame(
       course.shots, course.recipe.capture, [&](int shot) { return wanted.contains(shot); },
       [&](int shot, const cv::Mat& frame) {
-        for (const auto& [key, places] : wanted.at(shot)) {
-          const Scene scene = make_scene(course, frame, key);
+        for (const auto& [variant, places] : wanted.at(shot)) {
+          const Scene scene = make_scene(course, frame, {shot, variant});
           for (const auto& [prototype, cell] : places)
             prototypes[prototype].patch = patch_around(scene.frame, cell, course.recipe.classifier.level);
         }

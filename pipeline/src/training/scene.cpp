@@ -33,7 +33,7 @@ std::vector<cv::Point> marked_cells(const cv::Mat1b& marked, cv::Point origin) {
     }
   }
   std::vector<cv::Point> cells;
-  cv::findNonZero(counts > most / 5, cells);
+  cv::findNonZero(counts > std::floor(most / 5.0), cells);
   for (cv::Point& cell : cells) cell += first;
   return cells;
 }

@@ -41,7 +41,6 @@ struct SceneKey {
   /// 0 for the shot as it is; above for a varied scene; below for one with drawn defects alone.
   int variant = 0;
 
-  auto operator<=>(const SceneKey&) const = default;
   bool drawn() const { return variant < 0; }
   cv::RNG random(int seed) const;
 };
