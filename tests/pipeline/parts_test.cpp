@@ -54,11 +54,8 @@ TEST_F(FindingParts, APatternJoinsViewsAcrossFolders) {
 }
 
 TEST_F(FindingParts, PartsAreNeverMergedByAccident) {
-  put_all({"one/a.jpg", "one/a.png", "one/a.jpg.png", "mon/1.jpg", "tue/1.jpg",
-           "gbk/\xb4"
-           "7__a.jpg",
-           "gbk/\xd7"
-           "7__a.jpg"});
+  put_all(
+      {"one/a.jpg", "one/a.png", "one/a.jpg.png", "mon/1.jpg", "tue/1.jpg", "gbk/\2647__a.jpg", "gbk/\3277__a.jpg"});
   EXPECT_THAT(found({root / "one"}), ElementsAre("a.jpg: a.jpg", "a.jpg.png: a.jpg.png", "a.png: a.png"));
   EXPECT_THAT(found({root / "mon", root / "tue/"}), ElementsAre("mon/1: mon/1.jpg", "tue/1: tue/1.jpg"));
   EXPECT_THAT(found({root / "tue/1.jpg", root / "mon/1.jpg"}), ElementsAre("tue/1: tue/1.jpg", "mon/1: mon/1.jpg"));

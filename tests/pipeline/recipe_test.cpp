@@ -1,5 +1,7 @@
 #include "kilnsight/pipeline/recipe.hpp"
 
+#include <fmt/core.h>
+
 #include <locale>
 #include <random>
 
@@ -139,8 +141,7 @@ TEST_F(Recipes, SizeNestingAndAliasesHaveLimits) {
   EXPECT_THAT(why_not(std::string(1000, '[') + std::string(1000, ']')), HasSubstr("nested deeper"));
   std::string laughs = "a0: &a0 [x, x]\n";
   for (int i = 1; i < 40; ++i) {
-    const std::string alias = "*a" + std::to_string(i - 1) + " ,";
-    laughs += "a" + std::to_string(i) + ": &a" + std::to_string(i) + " [" + alias + alias + alias + alias + "]\n";
+    laughs += fmt::format("a{0}: &a{0} [*a{1} ,*a{1} ,*a{1} ,*a{1} ,]\n", i, i - 1);
   }
   EXPECT_THAT(why_not(laughs), HasSubstr("aliases written out"));
   EXPECT_THAT(why_not("a: &a [*a]"), HasSubstr("the value that holds it"));
