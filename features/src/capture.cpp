@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "median.hpp"
 #include "outline.hpp"
 #include "part_area.hpp"
 
@@ -11,12 +12,6 @@ namespace {
 
 constexpr int kExposureSamples = 2500;
 constexpr int kCoarseReach = 4;
-
-float median_level(std::vector<float>& values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
-}
 
 // The size of the second differences of brightness around a pixel, `reach` pixels each way.
 cv::Vec2d curvature(const cv::Mat& frame, int x, int y, int reach) {
@@ -45,7 +40,7 @@ double median_edge_width(const cv::Mat& frame, const Outline& outline) {
       widths.push_back(std::abs(level(kReach) - level(-kReach)) / steepest);
     }
   }
-  return widths.empty() ? 0 : median_level(widths);
+  return widths.empty() ? 0 : median_of(widths);
 }
 
 Exposure measure_exposure(const cv::Mat& frame, const Outline& outline) {
@@ -70,7 +65,7 @@ Exposure measure_exposure(const cv::Mat& frame, const Outline& outline) {
   };
 
   // The worse direction counts, since a moving belt blurs only one.
-  return {.brightness = median_level(levels),
+  return {.brightness = median_of(levels),
           .saturated = share([](float level) { return level > 0.985F; }),
           .black = share([](float level) { return level < 0.015F; }),
           .focus = std::min(fine[0] / (coarse[0] + 1e-6), fine[1] / (coarse[1] + 1e-6)),

@@ -1,9 +1,12 @@
 #include "outline.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <opencv2/imgproc.hpp>
 #include <optional>
+
+#include "median.hpp"
 
 namespace kilnsight::features {
 namespace {
@@ -25,12 +28,6 @@ cv::Vec3f colour_at(const cv::Mat& frame, cv::Point2f point) {
                                 : colour(frame.ptr<std::uint16_t>(y, x), 65535);
 }
 
-template <class Value>
-Value middle_of(std::vector<Value> values) {
-  std::ranges::nth_element(values, values.begin() + values.size() / 2);
-  return values[values.size() / 2];
-}
-
 // Tells part from background by the distance from the colour of the frame's border.
 class Silhouette {
  public:
@@ -45,7 +42,7 @@ class Silhouette {
       std::vector<float> values;
       values.reserve(border_.size());
       for (const cv::Point point : border_) values.push_back(colour_at(frame, in_frame(point))[channel]);
-      background_[channel] = middle_of(values);
+      background_[channel] = median_of(values);
     }
     cv::Mat1b distances(size);
     for (int y = 0; y < size.height; ++y) {

@@ -110,11 +110,6 @@ void require_judged(std::span<const HeldOut> held_out) {
 Training train(const Dataset& dataset, const Recipe& recipe, const Notify& warn, const Progress& progress) {
   const Progress report = progress ? progress : [](double) {};
   ModelData model{.recipe = recipe, .classes = dataset.classes};
-  if (std::ranges::count(model.classes, "unknown") > 0) {
-    throw InputError(
-        "the class name 'unknown' is kept for defects like no trained class: rename that class, to 'other' for "
-        "example");
-  }
   model.classes.emplace_back("unknown");
   // Throws now, not after training, if a rule names a class that the data set lacks.
   const Grader rules_fit(recipe.grading, model.classes);
