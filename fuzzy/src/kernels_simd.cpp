@@ -19,6 +19,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 template <typename T, class Kernel>
 HWY_INLINE void with_vectors_that_fit(size_t count, const Kernel& kernel) {
+  // NOLINTNEXTLINE(bugprone-branch-clone): the tags are one type only on the narrowest targets.
   if (count >= hn::Lanes(hn::ScalableTag<T>())) {
     kernel(hn::ScalableTag<T>());
   } else if (count >= 4) {

@@ -216,8 +216,12 @@ void paint(const Sketch& sketch, const Stencil& stencil, cv::Mat& frame, cv::RNG
 
   const int channels = frame.channels();
   std::array<float, 3> tint{1, 1, 1};
-  if (channels > 1 && chance(random, 0.4)) {
-    for (float& gain : tint) gain = random.uniform(0.85F, 1.15F);
+  if (channels > 1 && chance(random, 0.7)) {
+    // A deep defect shows the body under the glaze, which may be of quite another colour: most often a brown.
+    const double depth_of_colour = std::max(0.15, -sketch.contrast);
+    const double warmth = random.uniform(-0.4, 1.0) * depth_of_colour;
+    tint = {static_cast<float>(std::exp(-warmth)), static_cast<float>(std::exp(random.gaussian(0.15) * depth_of_colour)),
+            static_cast<float>(std::exp(warmth / 2))};
   }
   for (int y = 0; y < surface.rows; ++y) {
     auto* pixels = surface.ptr<float>(y);
