@@ -220,7 +220,8 @@ void paint(const Sketch& sketch, const Stencil& stencil, cv::Mat& frame, cv::RNG
     // A deep defect shows the body under the glaze, which may be of quite another colour: most often a brown.
     const double depth_of_colour = std::max(0.15, -sketch.contrast);
     const double warmth = random.uniform(-0.4, 1.0) * depth_of_colour;
-    tint = {static_cast<float>(std::exp(-warmth)), static_cast<float>(std::exp(random.gaussian(0.15) * depth_of_colour)),
+    tint = {static_cast<float>(std::exp(-warmth)),
+            static_cast<float>(std::exp(random.gaussian(0.15) * depth_of_colour)),
             static_cast<float>(std::exp(warmth / 2))};
   }
   for (int y = 0; y < surface.rows; ++y) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 
+#include "inspection/cell_groups.hpp"
+
 namespace kilnsight {
 namespace {
 
@@ -113,8 +115,9 @@ class Picker {
     }
   }
 
-  void pick_guided(const Panel& scout, int hard, int defect) {
+  void pick_guided(const Panel& scout, int hard, int defect, std::vector<Bag>& specks) {
     const cv::Mat1f scores = score_cells(surface_, scout);
+    if (scene_.defects.empty()) set_specks_aside(scores, specks);
     std::vector<cv::Point> good = good_cells();
     const int keep = std::clamp(static_cast<int>(good.size()) / 400, 3, std::max(3, hard / 4));
     keep_strongest(good, std::min(hard, 16 * keep), scores);
@@ -133,6 +136,25 @@ class Picker {
     std::vector<cv::Point> cells;
     cv::findNonZero(surface_.inside() & ~scene_.doubtful, cells);
     return cells;
+  }
+
+  // Takes the small, plain spots of a good image out of its good surface, and into a bag of their own.
+  void set_specks_aside(const cv::Mat1f& scores, std::vector<Bag>& specks) {
+    constexpr double kPlain = 6;
+    constexpr int kMostCells = 9;
+    constexpr std::size_t kMostKept = 32;
+    std::vector<cv::Point> cells;
+    for (const CellGroup& group : group_cells(scores).groups) {
+      const auto core = std::ranges::count_if(group.cells, [&](cv::Point cell) { return scores(cell) > 0; });
+      if (group.score < kPlain || core > kMostCells) continue;
+      for (const cv::Point cell : group.cells) scene_.doubtful(cell) = 255;
+      cells.insert(cells.end(), group.cells.begin(), group.cells.end());
+    }
+    if (cells.empty()) return;
+    keep_strongest(cells, kMostKept, scores);
+    add({.keep = 3}, std::move(cells));
+    specks.push_back(std::move(bags_.back()));
+    bags_.pop_back();
   }
 
   std::vector<cv::Point> on_part(std::vector<cv::Point> cells) const {
@@ -194,9 +216,16 @@ std::vector<Bag> first_harvest(const Course& course, fuzzy::Matrix& signatures) 
 
 std::vector<Bag> guided_harvest(const Course& course, const Panel& scout, int round) {
   const Quotas quotas(course);
-  return harvest_shots(course, [&](int index, const cv::Mat& frame, std::vector<Bag>& bags) {
-    Picker(course, frame, {index, round}, bags).pick_guided(scout, quotas.hard, quotas.defect);
+  std::vector<std::vector<Bag>> specks(course.shots.size());
+  std::vector<Bag> bags = harvest_shots(course, [&](int index, const cv::Mat& frame, std::vector<Bag>& picked) {
+    Picker(course, frame, {index, round}, picked).pick_guided(scout, quotas.hard, quotas.defect, specks[index]);
   });
+  // Plain spots on a few good parts are defects that the labels missed, and learning them would hide every pinhole.
+  // On many, they are part of the product.
+  const auto speckled = std::ranges::count_if(specks, [](const std::vector<Bag>& some) { return !some.empty(); });
+  if (4 * speckled <= std::ranges::count(course.shots, kGood, &Shot::label)) return bags;
+  for (std::vector<Bag>& some : specks) std::ranges::move(some, std::back_inserter(bags));
+  return bags;
 }
 
 }  // namespace kilnsight
