@@ -8,13 +8,16 @@
 namespace kilnsight {
 namespace {
 
-constexpr double kLeastProbeContrast = 0.25;
+
 // On a part with marked defects, an unmarked finding this strong is taken for one that the labels missed.
 constexpr double kMissedMark = 7;
 constexpr int kProbeCount = 1100;
 
 constexpr double kProbeSpots[] = {3, 4, 6, 8, 11, 15, 20};
 constexpr double kProbeLines[] = {12, 24, 48, 96};
+
+// A quarter of the surface's brightness on any glaze, plain or veined; up to a half on a surface as rough as ground stone.
+double probe_contrast(double faintest) { return std::max(0.25, 4.7 * faintest * faintest); }
 
 int probes_per_scene(const Course& course, const Shot& shot) {
   return std::min(drawn_per_scene(shot, course.recipe.classifier.level), 40);
@@ -71,7 +74,7 @@ void add_probes(const Course& course, const Classifier& classifier, SceneKey key
   cv::RNG random = key.random(course.recipe.training.seed + 1);
   Scene scene = plain_scene(frame.clone(), shot);
   scene.defects.clear();
-  const double contrast = std::max(kLeastProbeContrast, 1.5 * faintest_contrast(frame, shot.capture));
+  const double contrast = probe_contrast(faintest_contrast(frame, shot.capture));
   std::vector<Sketch> sketches;
   for (int k = probes_per_scene(course, shot); k > 0; --k) {
     const Sketch sketch = probe_sketch(course, frame.size(), contrast, random);
