@@ -30,8 +30,10 @@ struct Router::View {
 
 namespace {
 
-// A record lists the regions that are plainly defects, at odds of 150 to 1, and those that come close to its strongest.
-constexpr double kPlainScore = 5;
+// A record lists the regions that come close to its strongest, and those that are plainly defects. One that is like no
+// trained class must be plainer, since real parts carry many harmless specks.
+constexpr double kPlainScore = 4.3;
+constexpr double kPlainUnknownScore = 7;
 constexpr double kRunnerUp = 2;
 
 std::ptrdiff_t strongest_class(const std::vector<double>& shares) {
@@ -144,13 +146,14 @@ void Router::describe(std::span<const View> views, Record& record) const {
         rule.region += first;
         record.rules.push_back(std::move(rule));
       }
-      // Regions come strongest first, so those shown are the first few, and rules keep their places.
+      // Every region up to the last that a rule names is shown, so that rules keep their places.
       for (Region region : shot.regions) {
         const double good = calibration_.good_membership(region.finding.score);
         const auto place = static_cast<int>(record.regions.size()) - first;
         const bool ruled = !shot.rules.empty() && place <= shot.rules.back().region;
-        const bool clutter = region.finding.score < std::min(kPlainScore, shot.score - kRunnerUp);
-        if (!ruled && (good > recipe_.routing.automatic_above || clutter)) break;
+        const double plain = region.class_name == model_.classes().back() ? kPlainUnknownScore : kPlainScore;
+        const bool clutter = region.finding.score < std::min(plain, shot.score - kRunnerUp);
+        if (!ruled && (good > recipe_.routing.automatic_above || clutter)) continue;
         region.membership = 1 - good;
         record.regions.push_back(std::move(region));
       }

@@ -8,7 +8,6 @@
 namespace kilnsight {
 namespace {
 
-
 // On a part with marked defects, an unmarked finding this strong is taken for one that the labels missed.
 constexpr double kMissedMark = 7;
 constexpr int kProbeCount = 1100;
@@ -16,7 +15,8 @@ constexpr int kProbeCount = 1100;
 constexpr double kProbeSpots[] = {3, 4, 6, 8, 11, 15, 20};
 constexpr double kProbeLines[] = {12, 24, 48, 96};
 
-// A quarter of the surface's brightness on any glaze, plain or veined; up to a half on a surface as rough as ground stone.
+// A quarter of the surface's brightness on any glaze, plain or veined; up to a half on a surface as rough as ground
+// stone.
 double probe_contrast(double faintest) { return std::max(0.25, 4.7 * faintest * faintest); }
 
 int probes_per_scene(const Course& course, const Shot& shot) {
