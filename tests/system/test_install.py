@@ -89,7 +89,10 @@ def test_the_program_package_depends_on_every_library_it_links(packages, tmp_pat
     dependencies = dependencies_of(packages["kilnsight"])
     owners = output_of("dpkg-query", "--search", *(f"*/{library}" for library in libraries)).splitlines()
     for library in libraries:
-        assert dependencies & {line.split(":")[0] for line in owners if line.endswith(library)}, library
+        names = {line.split(":")[0] for line in owners if line.endswith(library)}
+        # A dependency may name what a package provides, as for spdlog.
+        provided = output_of("dpkg-query", "--show", "--showformat=${Provides},", *names)
+        assert dependencies & (names | set(re.split(r"[,\s]+", provided))), library
 
 
 def test_the_library_package_leaves_out_the_station(packages):

@@ -63,9 +63,11 @@ def test_drawn_defects_give_no_escape_rate(kilnsight, tiles, tmp_path):
 
 
 def test_the_summary_says_when_unmarked_surface_stands_for_good_images(kilnsight, tiles, tmp_path):
-    for label in ("crack", "speck"):
-        copy_images(tiles / "train" / label, tmp_path / "set" / label, 6)
-        copy_images(tiles / "train/masks" / label, tmp_path / "set/masks" / label, 6)
+    copy_images(tiles / "train/good", tmp_path / "set/images", 12)
+    (tmp_path / "set/data.yaml").write_text("names: [mark]\n")
+    (tmp_path / "set/labels").mkdir()
+    for image in (tmp_path / "set/images").iterdir():
+        (tmp_path / "set/labels" / f"{image.stem}.txt").write_text("0 0.5 0.5 0.1 0.1\n")
     summary = kilnsight("train", tmp_path / "set", "-o", tmp_path / "m", *QUICK).stdout
     assert "the unmarked surface of 12 defective images" in summary
 

@@ -69,6 +69,7 @@ def test_tls_and_credentials(serve, start_broker, images, tmp_path):
     for cause, wrong in mistakes.items():
         refused = serve(name="wrong", mqtt=right | wrong)
         refused.inspect(images.good[0], "unheard")
-        assert cause in until(lambda: refused.status()["alarms"])[0]["message"]
+        # The alarm first says only that results are waiting.
+        assert until(lambda: any(cause in alarm["message"] for alarm in refused.status()["alarms"]))
     made = serve(name="right", mqtt=right).inspect(images.good[0], "a")
     assert results(1) == [made]
