@@ -1,5 +1,7 @@
 #include "kilnsight/features/cell_texture.hpp"
 
+#include <tbb/parallel_for.h>
+
 #include <algorithm>
 #include <cmath>
 #include <opencv2/core.hpp>
@@ -89,11 +91,11 @@ CellTexture::CellTexture(const cv::Mat& frame, const Capture& capture, const Cel
     cells = joined(cells, {spans[y].start / kCellSize, cv::divUp(spans[y].end, kCellSize)});
   }
   inside_ = cv::Mat::zeros(grid, CV_8U);
-  column_spans_.assign(grid.width, {0, 0});
+  column_spans_.assign(grid.width, {grid.height, 0});
   for (int row = 0; row < grid.height; ++row) {
-    for (int column = row_spans_[row].start; column < row_spans_[row].end; ++column) {
-      inside_.at<std::uint8_t>(row, column) = 255;
-      column_spans_[column] = joined(column_spans_[column], {row, row + 1});
+    std::fill_n(inside_.ptr(row) + row_spans_[row].start, row_spans_[row].size(), 255);
+    for (cv::Range& rows : std::span(column_spans_).subspan(row_spans_[row].start, row_spans_[row].size())) {
+      rows = {std::min(rows.start, row), row + 1};
     }
   }
 
@@ -104,12 +106,16 @@ CellTexture::CellTexture(const cv::Mat& frame, const Capture& capture, const Cel
   const std::vector<std::int16_t> median = median_cell(measures_, row_spans_, set.depth);
   for (const std::int16_t value : median) medians_.push_back(value / kernels::kFixedPoint);
   // Windows that reach past the outline see ordinary surface there.
-  for (int row = 0; row < grid.height; ++row) {
-    for (int column = 0; column < grid.width; ++column) {
-      if (inside_.at<std::uint8_t>(row, column) != 0) continue;
-      std::ranges::copy(median, measures_.ptr<std::int16_t>(row) + column * set.depth);
+  tbb::parallel_for(tbb::blocked_range<int>(0, grid.height, 64), [&](const tbb::blocked_range<int>& rows) {
+    for (int row = rows.begin(); row < rows.end(); ++row) {
+      const auto fill = [&](int first, int last) {
+        for (int column = first; column < last; ++column)
+          std::ranges::copy(median, measures_.ptr<std::int16_t>(row) + column * set.depth);
+      };
+      fill(0, row_spans_[row].start);
+      fill(row_spans_[row].end, grid.width);
     }
-  }
+  });
 }
 
 void CellTexture::describe_own(int row, cv::Range columns, float* features) const {

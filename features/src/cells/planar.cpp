@@ -114,18 +114,19 @@ void measure_chroma(const cv::Mat& frame, std::span<const cv::Range> spans, cv::
 
 void measure_planes(const cv::Mat& frame, std::span<const cv::Range> spans, const PyramidPlanes& planes,
                     MeasuredCells& cells) {
-  tbb::parallel_invoke([&] { measure_chroma(frame, spans, planes.cells.size(), cells); },
-                       [&] { measure_blotches(planes.cells, cells); }, [&] { measure_grain(planes, true, cells); },
-                       [&] { measure_grain(planes, false, cells); },
-                       [&] {
-                         measure_streaks(planes.half_cells, {0, 1}, kDarkInColumn, kBrightInColumn, cells);
-                       },
-                       [&] {
-                         measure_streaks(planes.half_cells, {1, 0}, kDarkInRow, kBrightInRow, cells);
-                       },
-                       [&] { measure_line(planes.fine_dark_crease, kFineDarkLine, cells); },
-                       [&] { measure_line(planes.dark_crease, kDarkLine, cells); },
-                       [&] { measure_line(planes.bright_crease, kBrightLine, cells); });
+  // The two longest come first and last, so that different threads take them.
+  tbb::parallel_invoke(
+      [&] { measure_grain(planes, true, cells); }, [&] { measure_chroma(frame, spans, planes.cells.size(), cells); },
+      [&] { measure_blotches(planes.cells, cells); },
+      [&] {
+        measure_streaks(planes.half_cells, {0, 1}, kDarkInColumn, kBrightInColumn, cells);
+      },
+      [&] {
+        measure_streaks(planes.half_cells, {1, 0}, kDarkInRow, kBrightInRow, cells);
+      },
+      [&] { measure_line(planes.fine_dark_crease, kFineDarkLine, cells); },
+      [&] { measure_line(planes.dark_crease, kDarkLine, cells); },
+      [&] { measure_line(planes.bright_crease, kBrightLine, cells); }, [&] { measure_grain(planes, false, cells); });
 }
 
 }  // namespace kilnsight::features

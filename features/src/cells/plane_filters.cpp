@@ -1,5 +1,7 @@
 #include "cells/plane_filters.hpp"
 
+#include <tbb/parallel_for.h>
+
 #include <algorithm>
 #include <opencv2/core.hpp>
 
@@ -25,14 +27,15 @@ cv::Mat strongest_response(const cv::Mat& plane, std::span<const SparseFilter> f
 
   // A strip at a time, so that the padded copy stays in cache.
   constexpr int kStripRows = 64;
-  thread_local std::vector<float> strip;
-  strip.resize(std::max<std::size_t>(strip.size(), (kStripRows + 2 * margin.y) * stride + kernels::kSlack));
+
   std::vector<int> mirrored(2 * margin.x);
   for (int x = 0; x < 2 * margin.x; ++x) {
     mirrored[x] = cv::borderInterpolate(x - margin.x + (x < margin.x ? 0 : plane.cols), plane.cols, cv::BORDER_REFLECT);
   }
   cv::Mat1f strongest(plane.size());
-  for (int first = 0; first < plane.rows; first += kStripRows) {
+  const auto filter_strip = [&](int first) {
+    thread_local std::vector<float> strip;
+    strip.resize(std::max<std::size_t>(strip.size(), (kStripRows + 2 * margin.y) * stride + kernels::kSlack));
     const int rows = std::min(kStripRows, plane.rows - first);
     for (int y = 0; y < rows + 2 * margin.y; ++y) {
       const auto* from = plane.ptr<float>(cv::borderInterpolate(first + y - margin.y, plane.rows, cv::BORDER_REFLECT));
@@ -44,6 +47,11 @@ cv::Mat strongest_response(const cv::Mat& plane, std::span<const SparseFilter> f
       kernels::respond(&strip[(y + margin.y) * stride + margin.x], taps, filters.front().size(), either_sign,
                        plane.cols, strongest[first + y]);
     }
+  };
+  if (plane.rows <= 2 * kStripRows) {
+    for (int first = 0; first < plane.rows; first += kStripRows) filter_strip(first);
+  } else {
+    tbb::parallel_for(0, plane.rows, kStripRows, filter_strip);
   }
   return strongest;
 }

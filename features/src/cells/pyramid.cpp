@@ -160,12 +160,13 @@ cv::Mat measure_scale(const Source& source, int scale, MeasuredCells& cells, Pyr
   cv::Mat halved(whole.size() / 2, CV_32F);
   const int across = (whole.width + kBlockWidth - 1) / kBlockWidth;
   const int down = (whole.height + kBlockHeight - 1) / kBlockHeight;
-  tbb::parallel_for(tbb::blocked_range<int>(0, across * down, 12), [&](const tbb::blocked_range<int>& blocks) {
-    for (int k = blocks.begin(); k < blocks.end(); ++k) {
-      const cv::Rect block(k % across * kBlockWidth, k / across * kBlockHeight, kBlockWidth, kBlockHeight);
-      measure_block(source, scale, block & whole, cells, planes, halved);
-    }
-  });
+  tbb::parallel_for(
+      tbb::blocked_range<int>(0, across * down, across > 1 ? 2 : 8), [&](const tbb::blocked_range<int>& blocks) {
+        for (int k = blocks.begin(); k < blocks.end(); ++k) {
+          const cv::Rect block(k % across * kBlockWidth, k / across * kBlockHeight, kBlockWidth, kBlockHeight);
+          measure_block(source, scale, block & whole, cells, planes, halved);
+        }
+      });
   return halved;
 }
 

@@ -122,7 +122,7 @@ void find_defects(const cv::Mat& frame, const Surface& surface, const Panel& pan
   const GroupedCells grouped = group_cells(scores);
   evidence.rest_score = grouped.rest.score;
   evidence.findings.resize(grouped.groups.size());
-  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, grouped.groups.size() + 1, 16),
+  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, grouped.groups.size() + 1, 4),
                     [&](const tbb::blocked_range<std::size_t>& some) {
                       std::vector<Ballot> ballots(panel.voters.begin(), panel.voters.end());
                       for (std::size_t k = some.begin(); k < some.end(); ++k) {
@@ -142,11 +142,13 @@ void account_for_findings(const Surface& surface, const FeatureSet& features, co
   const std::size_t most = std::min<std::size_t>(evidence.findings.size(), 2 + surface.inside().total() / 4096);
   if (most == 0) return;
   const std::vector<std::vector<int>> families = feature_families(features);
-  std::vector<Ballot> ballots(classifier.voters.begin(), classifier.voters.end());
-  for (Finding& finding : std::span(evidence.findings).first(most)) {
-    const cv::Point cell(finding.peak.x / surface.cell_size().width, finding.peak.y / surface.cell_size().height);
-    account_for(surface.describe({&cell, 1}), features, classifier, families, ballots, finding);
-  }
+  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, most, 4), [&](const tbb::blocked_range<std::size_t>& some) {
+    std::vector<Ballot> ballots(classifier.voters.begin(), classifier.voters.end());
+    for (Finding& finding : std::span(evidence.findings).subspan(some.begin(), some.size())) {
+      const cv::Point cell(finding.peak.x / surface.cell_size().width, finding.peak.y / surface.cell_size().height);
+      account_for(surface.describe({&cell, 1}), features, classifier, families, ballots, finding);
+    }
+  });
 }
 
 }  // namespace kilnsight
