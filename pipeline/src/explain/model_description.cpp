@@ -36,7 +36,8 @@ std::string classes_in_words(const Model& model) {
 
 std::string rules_caveat(const ModelDescription& description) {
   return fmt::format(
-      "The rules put the prototypes into words, and decide nothing. Together they agree with the classifier on {} of "
+      "The rules put the first voter's prototypes into words, and decide nothing. Together they agree with the "
+      "classifier on {} of "
       "the training specimens that the model keeps.",
       wording::percent(description.agreement));
 }

@@ -72,7 +72,8 @@ std::vector<Prototype> picture_prototypes(const Course& course, const Classifier
     for (int centre = 0; centre < distances.cols(); ++centre) {
       const int label = voter.prototypes.labels[centre];
       const BagCell& nearest = *std::ranges::min_element(cells, {}, [&](const BagCell& cell) {
-        return std::pair(cell.bag->label != label, distances(&cell - cells.data(), centre));
+        // A trained class is shown by a real defect where it lay, not by one that was moved.
+        return std::tuple(cell.bag->label != label, cell.bag->scene.drawn(), distances(&cell - cells.data(), centre));
       });
       const SceneKey key = nearest.bag->scene;
       wanted[key.shot][key.variant].emplace_back(prototypes.size(), nearest.bag->cells[nearest.row]);
