@@ -133,6 +133,25 @@ Router::View Router::settle(const Attempts& attempts) const {
   return view;
 }
 
+void Router::list_regions(const Shot& shot, Record& record) const {
+  const auto first = static_cast<int>(record.regions.size());
+  for (FiredRule rule : shot.rules) {
+    rule.region += first;
+    record.rules.push_back(std::move(rule));
+  }
+  // Every region up to the last that a rule names is shown, so that rules keep their places.
+  for (Region region : shot.regions) {
+    const double good = calibration_.good_membership(region.finding.score);
+    const auto place = static_cast<int>(record.regions.size()) - first;
+    const bool ruled = !shot.rules.empty() && place <= shot.rules.back().region;
+    const double plain = region.class_name == model_.classes().back() ? kPlainUnknownScore : kPlainScore;
+    const bool clutter = region.finding.score < std::min(plain, shot.score - kRunnerUp);
+    if (!ruled && (good > recipe_.routing.automatic_above || clutter)) continue;
+    region.membership = 1 - good;
+    record.regions.push_back(std::move(region));
+  }
+}
+
 void Router::describe(std::span<const View> views, Record& record) const {
   std::vector<double> scores;
   const Shot* worst = nullptr;
@@ -141,22 +160,7 @@ void Router::describe(std::span<const View> views, Record& record) const {
     for (const Shot& shot : view.shots) {
       if (worst == nullptr || shot.score > worst->score) worst = &shot;
       record.typicality = std::min(record.typicality.value_or(1), shot.evidence->typicality);
-      const auto first = static_cast<int>(record.regions.size());
-      for (FiredRule rule : shot.rules) {
-        rule.region += first;
-        record.rules.push_back(std::move(rule));
-      }
-      // Every region up to the last that a rule names is shown, so that rules keep their places.
-      for (Region region : shot.regions) {
-        const double good = calibration_.good_membership(region.finding.score);
-        const auto place = static_cast<int>(record.regions.size()) - first;
-        const bool ruled = !shot.rules.empty() && place <= shot.rules.back().region;
-        const double plain = region.class_name == model_.classes().back() ? kPlainUnknownScore : kPlainScore;
-        const bool clutter = region.finding.score < std::min(plain, shot.score - kRunnerUp);
-        if (!ruled && (good > recipe_.routing.automatic_above || clutter)) continue;
-        region.membership = 1 - good;
-        record.regions.push_back(std::move(region));
-      }
+      list_regions(shot, record);
     }
   }
   if (worst == nullptr) return;

@@ -25,6 +25,7 @@ class Router {
   Shot grade(const Evidence& evidence) const;
   View settle(const Attempts& attempts) const;
   HeldOutScores held_out_scores(bool with_rules) const;
+  void list_regions(const Shot& shot, Record& record) const;
   void describe(std::span<const View> views, Record& record) const;
   void route(std::span<const View> views, Record& record) const;
   bool confident_defect(double score) const;
