@@ -50,7 +50,6 @@
 /**
  * @typedef {object} Evidence
  * @property {Result} result
- * @property {string | null} status
  * @property {Result | null} review
  * @property {Shot[]} shots
  * @property {{summary: string, rules: {text: string, reasons: string[]}[], regions: ExplainedRegion[]} | null} explanation

@@ -11,6 +11,7 @@ import time
 from urllib.parse import urlencode
 
 PATIENCE = 30
+QUICK = {"settle_seconds": 0.05, "poll_seconds": 0.05}
 
 
 def until(condition, seconds=PATIENCE):

@@ -5,9 +5,7 @@ import shutil
 import subprocess
 import time
 
-from station_rig import until
-
-QUICK = {"settle_seconds": 0.05, "poll_seconds": 0.05}
+from station_rig import QUICK, until
 
 
 def outcomes(results):

@@ -7,9 +7,7 @@ import shutil
 import socket
 import subprocess
 
-from station_rig import Mbpoll, free_port, until
-
-QUICK = {"settle_seconds": 0.05}
+from station_rig import QUICK, Mbpoll, free_port, until
 
 
 def test_parts_in_flight_get_their_own_verdicts(serve, images):

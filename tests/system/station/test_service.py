@@ -10,9 +10,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 from crashes import survive_crashes
-from station_rig import Mbpoll, until
-
-QUICK = {"settle_seconds": 0.05}
+from station_rig import QUICK, Mbpoll, until
 
 
 def test_one_image_gives_one_verdict_by_every_way(serve, start_broker, images):

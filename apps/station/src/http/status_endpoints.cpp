@@ -3,6 +3,7 @@
 #include "http/arguments.hpp"
 #include "http/endpoints.hpp"
 #include "journal/history.hpp"
+#include "journal/tallies.hpp"
 #include "kilnsight/pipeline/formats.hpp"
 
 namespace kilnsight::station {

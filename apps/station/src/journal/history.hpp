@@ -44,7 +44,4 @@ std::int64_t open_reviews(Database& db);
 /// The defect names that reviewers have used.
 std::vector<std::string> used_labels(Database& db);
 
-/// Routes, defect classes and, for `product`, brightness and typicality over the last `minutes`, in even steps.
-nlohmann::ordered_json trends_json(Database& db, const std::string& product, int minutes, Timestamp now);
-
 }  // namespace kilnsight::station

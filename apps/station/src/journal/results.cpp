@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "journal/tallies.hpp"
 #include "kilnsight/pipeline/explain.hpp"
 #include "kilnsight/pipeline/formats.hpp"
-#include "kilnsight/pipeline/names.hpp"
+#include "kilnsight/pipeline/pictures.hpp"
 
 namespace kilnsight::station {
 namespace {
@@ -51,26 +52,6 @@ void keep_exhibit(Database& db, RowId result, const OpenPart& part, const Record
     const std::string png = heat.empty() ? std::string() : encode_png(heat);
     db.run("INSERT INTO shots VALUES (?, ?, ?, ?, ?)", result, position, shot.image, shot.evidence.page, Blob{png});
   }
-}
-
-void add_to_tallies(Database& db, const OpenPart& part, const Record& record) {
-  int frames = 0;
-  int judged = 0;
-  double brightness = 0;
-  double typicality = 0;
-  for (const Shot& shot : part.shots) {
-    if (shot.attempt != part.attempt || shot.evidence.size.empty()) continue;
-    ++frames;
-    brightness += shot.evidence.capture.exposure.brightness;
-    if (!shot.evidence.judged()) continue;
-    ++judged;
-    typicality += shot.evidence.typicality;
-  }
-  db.run(
-      "INSERT INTO tallies VALUES (?1, ?2, ?3, ?4, 1, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE SET parts = parts + 1, "
-      "frames = frames + ?5, brightness = brightness + ?6, judged = judged + ?7, typicality = typicality + ?8",
-      timestamp_now() / kMinute, part.setup.product->name, name_of(record.route), record.class_name.value_or(""),
-      frames, brightness, judged, typicality);
 }
 
 }  // namespace

@@ -55,16 +55,19 @@ void Service::refuse_unless_working() const {
 
 bool Service::is_full() const { return queued_images_ >= settings_.queue.limit; }
 
-void Service::check_room() const {
-  const std::scoped_lock lock(mutex_);
+void Service::refuse_unless_room() const {
   refuse_unless_working();
   if (is_full()) throw Refusal(Refusal::Cause::busy, "the queue is full");
 }
 
+void Service::check_room() const {
+  const std::scoped_lock lock(mutex_);
+  refuse_unless_room();
+}
+
 std::future<Receipt> Service::submit(Arrival arrival) {
   const std::scoped_lock lock(mutex_);
-  refuse_unless_working();
-  if (is_full()) throw Refusal(Refusal::Cause::busy, "the queue is full");
+  refuse_unless_room();
   queue_.push_back({.time = Clock::now(), .image = {std::move(arrival), changeover_.current()}});
   ++queued_images_;
   changed_.notify_all();
@@ -170,7 +173,6 @@ Status Service::status() const {
   return {.online = !draining_,
           .fault = housekeeper_.fault(),
           .queued = queued_images_,
-          .full = is_full(),
           .setup = changeover_.current(),
           .alarms = monitor_.alarms(),
           .last_result = last_result_,

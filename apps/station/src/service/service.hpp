@@ -56,6 +56,7 @@ class Service {
 
   LineEvents line_events();
   void refuse_unless_working() const;
+  void refuse_unless_room() const;
   bool is_full() const;
   void run_worker();
   void run_clerk();

@@ -13,7 +13,6 @@ struct Status {
   /// Why no result can be recorded; empty if all is well.
   std::string fault;
   int queued = 0;
-  bool full = false;
   Setup setup;
   Alarms alarms;
   RowId last_result = 0;
