@@ -74,6 +74,26 @@ TEST_F(Resampling, OneViewShotTwiceIsNotTwoViews) {
   EXPECT_EQ(outcome(results().at(0)), "resample missing_view 1");
 }
 
+TEST_F(Resampling, ARetakeUnderANewNameDoesNotStandInForAMissingView) {
+  setup = setup_with({"parts.views=2"});
+  const auto attempt = [&](const std::string& part, const std::vector<std::string>& names) {
+    for (const std::string& name : names) {
+      Analysed image = frame(part, 0.99, name);
+      image.pages.front().file = name + ".jpg";
+      take(image);
+    }
+    wait(settings.queue.view_timeout);
+    return outcome(results().back());
+  };
+  attempt("a", {"top/a_0009"});
+  EXPECT_EQ(attempt("a", {"top/a_0010"}), "resample missing_view 2");
+  EXPECT_EQ(attempt("a", {"side/a_0007"}), "accept good 3");
+  attempt("b", {"camera1/b"});
+  EXPECT_EQ(attempt("b", {"camera2/b"}), "accept good 2");
+  attempt("c", {"c_1"});
+  EXPECT_EQ(attempt("c", {"c_1", "c_2"}), "accept good 2");
+}
+
 TEST_F(Resampling, APartKeepsItsProductThroughAChangeover) {
   setup = setup_with({"parts.views=2"}, "old");
   take(frame("a", 0.99, "top"));
@@ -136,6 +156,18 @@ TEST_F(Resampling, AViewFromBeforeALongStopJoinsNoNewPart) {
   EXPECT_EQ(outcome(results().back()), "resample missing_view 1");
 }
 
+TEST_F(Resampling, AViewThatOutstaysAFullDiskJoinsNoNewPart) {
+  setup = setup_with({"parts.views=2"});
+  for (const char* part : {"first", "second"}) take(frame(part, 0.99, "top"));
+  fail_writes_to("records");
+  // This stops at the first part, so the second is still as it was.
+  EXPECT_THROW(wait(1h), Refusal);
+  allow_writes();
+  for (const char* part : {"first", "second"}) EXPECT_EQ(outcome(take(frame(part, 0.99, "side"))), "waiting");
+  wait(settings.queue.view_timeout);
+  EXPECT_EQ(count("results WHERE reason = 'missing_view'"), 4);
+}
+
 TEST_F(Resampling, ARetryGetsThePartsResultOnceThereIsOne) {
   setup = setup_with({"parts.views=2"});
   Analysed top = frame("a", 0.99, "top");
@@ -151,12 +183,11 @@ TEST_F(Resampling, ARetryGetsThePartsResultOnceThereIsOne) {
 
 TEST_F(Resampling, AFailedWriteLeavesNoTrace) {
   take(failed("a", Reason::blur));
-  const auto script = [&](const std::string& sql) { journal.write([&](Database& db) { db.script(sql); }); };
-  script("CREATE TRIGGER full BEFORE INSERT ON frames BEGIN SELECT raise(FAIL, 'disk full'); END");
+  fail_writes_to("frames");
   const Analysed image = frame("a", 0.99);
   EXPECT_THROW(take(image), Refusal);
   EXPECT_EQ(results().size(), 1);
-  script("DROP TRIGGER full");
+  allow_writes();
   EXPECT_EQ(outcome(take(image)), "accept good 2");
 }
 

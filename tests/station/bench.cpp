@@ -91,4 +91,14 @@ std::int64_t LineBench::count(const std::string& table) {
   return journal.read([&](Database& db) { return db.integer("SELECT count(*) FROM " + table); });
 }
 
+void LineBench::fail_writes_to(const std::string& table) {
+  journal.write([&](Database& db) {
+    db.script("CREATE TRIGGER full BEFORE INSERT ON " + table + " BEGIN SELECT raise(FAIL, 'disk full'); END");
+  });
+}
+
+void LineBench::allow_writes() {
+  journal.write([](Database& db) { db.script("DROP TRIGGER full"); });
+}
+
 }  // namespace kilnsight::station

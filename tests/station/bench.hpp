@@ -42,6 +42,9 @@ class LineBench : public testing::Test {
   /// Oldest first.
   std::vector<nlohmann::json> results();
   std::int64_t count(const std::string& table);
+  /// As a full disk would.
+  void fail_writes_to(const std::string& table);
+  void allow_writes();
 
   StationFolder folder;
   StationSettings settings{.modbus = ModbusSettings{}};

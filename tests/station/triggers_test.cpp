@@ -109,9 +109,7 @@ TEST_F(Triggers, OfTwoEarlyResultsWithOneNumberTheDefectCounts) {
 }
 
 TEST_F(Triggers, AResultThatCannotBeRecordedIsNoVerdict) {
-  journal.write([](Database& db) {
-    db.script("CREATE TRIGGER full BEFORE INSERT ON records BEGIN SELECT raise(FAIL, 'disk full'); END");
-  });
+  fail_writes_to("records");
   trigger(9);
   EXPECT_THROW(take(frame("9", 0.99)), Refusal);
   EXPECT_TRUE(answers.empty());

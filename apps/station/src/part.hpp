@@ -103,7 +103,7 @@ struct OpenPart {
   bool awaited = false;
   /// Whether it has a shot from before this run, which may be of an earlier part with the same number.
   bool inherited = false;
-  /// Whether its time ran out while the station was down, so that no later image may join it.
+  /// Whether its time ran out while the station was down or could not record, so that no later image may join it.
   bool lapsed = false;
 };
 

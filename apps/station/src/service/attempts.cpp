@@ -3,8 +3,35 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 namespace kilnsight::station {
+namespace {
+
+/// Equal for shots that may show one view. Where only the file's name tells the view, digits after the last '/' may be
+/// a camera's counter or clock.
+std::string view_family(const Shot& shot) {
+  if (!shot.view.starts_with(part_id(shot.evidence.file, {}))) return shot.view;
+  const std::size_t name = shot.view.rfind('/') + 1;
+  std::string family = shot.view.substr(name);
+  std::erase_if(family, [](char c) { return c >= '0' && c <= '9'; });
+  return shot.view.substr(0, name) + family;
+}
+
+/// The views that were surely shot. Of one family, only those of a single attempt are known to differ.
+int certain_views(const OpenPart& part) {
+  std::map<std::string, std::map<int, int>> shots_by_attempt;
+  for (const Shot& shot : part.shots) ++shots_by_attempt[view_family(shot)][shot.attempt];
+  int views = 0;
+  for (const auto& [family, counts] : shots_by_attempt) {
+    int most = 0;
+    for (const auto& [attempt, count] : counts) most = std::max(most, count);
+    views += most;
+  }
+  return views;
+}
+
+}  // namespace
 
 void begin_attempt(OpenPart& part, const Setup& setup, Instant began) {
   part.setup = setup;
@@ -47,6 +74,9 @@ Record decide_part(const OpenPart& part) {
     // A frozen camera has not seen what is before it now, so its earlier shot does not stand in.
     if (shot.attempt == part.attempt && shot.evidence.fault == Reason::repeated_frame) views[index].clear();
     views[index].push_back(shot.evidence);
+  }
+  if (std::ssize(views) >= views_needed(part) && certain_views(part) < views_needed(part)) {
+    views.push_back({failed_view("", Reason::missing_view, "a retake may show the same view under another name")});
   }
   if (views_come(part) == 0) views = {{failed_view("", Reason::missing_view, "no image came in time")}};
   return part.setup.product->inspector.decide(part.id, std::span<const Attempts>(views), part.attempt);

@@ -51,6 +51,9 @@ bool same_model(const Setup& a, const Setup& b) {
   return a.product->name == b.product->name && a.product->inspector.model().id() == b.product->inspector.model().id();
 }
 
+/// A part can outstay its time while the journal fails. By then its id or number may be another part's.
+bool is_over(const OpenPart& part, Instant now) { return part.lapsed || part.deadline <= now; }
+
 Receipt waiting_receipt(const OpenPart& part) {
   return {
       .state = Receipt::State::waiting, .part = part.id, .views = views_come(part), .views_needed = views_needed(part)};
@@ -99,11 +102,11 @@ Receipt Line::take(Analysed image, Instant now) {
   if (image.arrival.may_grow && image.pages.back().fault == Reason::unreadable) return {};
   if (std::optional<Receipt> earlier = repeat_request(image)) return *earlier;
 
-  auto known = find_part(image);
+  auto known = find_part(image, now);
   if (known != parts_.end() && known->collecting && has_come(*known, view_of(*known, image.arrival))) {
     // One camera is a round ahead of another: what has come so far was an attempt with a view missing.
     commit(known, *known, nullptr, true, now);
-    known = find_part(image);
+    known = find_part(image, now);
   }
   OpenPart part = joined(known, image, now);
   const bool complete = views_come(part) >= views_needed(part);
@@ -129,10 +132,12 @@ bool Line::in_time_for(Instant triggered, Instant noticed) const {
   return settings_.modbus && noticed >= triggered - settings_.modbus->timeout;
 }
 
-Line::Parts::iterator Line::find_part(const Analysed& image) {
+Line::Parts::iterator Line::find_part(const Analysed& image, Instant now) {
   const Arrival& arrival = image.arrival;
   // After a changeover, an id that comes again is a part of the new product.
-  const auto can_join = [&](const OpenPart& part) { return part.collecting || same_model(part.setup, image.setup); };
+  const auto can_join = [&](const OpenPart& part) {
+    return !is_over(part, now) && (part.collecting || same_model(part.setup, image.setup));
+  };
   const std::optional<PartNumber> number = part_number(arrival.part);
   const auto triggered = std::ranges::find_if(parts_, [&](const OpenPart& part) {
     return part.triggered && part.number == number && in_time_for(*part.triggered, arrival.noticed) && can_join(part);
@@ -216,7 +221,7 @@ void Line::offer_answer(OpenPart& part, const Answer& answer) {
 
 void Line::trigger(PartNumber number, const Setup& setup, Instant now) {
   auto part = std::ranges::find_if(parts_, [&](const OpenPart& open) {
-    return open.number == number && !open.inherited &&
+    return open.number == number && !open.inherited && !is_over(open, now) &&
            (open.collecting ? in_time_for(now, open.began) : same_model(open.setup, setup));
   });
   const auto early = early_.extract(number);
@@ -250,6 +255,7 @@ void Line::advance(Instant now) {
       }
     } catch (const std::exception&) {
       if (std::exchange(part->awaited, false)) events_.answer({.number = part->number.value_or(0)});
+      part->lapsed = true;
       part->deadline = now + kRetryAfterFailure;
       throw;
     }

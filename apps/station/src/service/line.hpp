@@ -59,7 +59,7 @@ class Line {
   };
 
   std::optional<Receipt> repeat_request(const Analysed& image);
-  Parts::iterator find_part(const Analysed& image);
+  Parts::iterator find_part(const Analysed& image, Instant now);
   /// Gives the part as it is after the image, without changing `known`.
   OpenPart joined(Parts::iterator known, Analysed& image, Instant now);
   /// Writes the part, with its verdict if `decide` is set, and only then replaces `known` and tells anyone.
