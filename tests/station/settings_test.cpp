@@ -1,4 +1,3 @@
-#include "adapters/hot_folder.hpp"
 #include "bench.hpp"
 #include "kilnsight/pipeline/error.hpp"
 #include "kilnsight/pipeline/files.hpp"
@@ -74,13 +73,6 @@ grading:
   EXPECT_EQ(recipe.parts.views, 3);
   EXPECT_EQ(recipe.grading.rules.size(), 1);
   EXPECT_EQ(recipe.grading.terms.at("length").size(), 1);
-}
-
-TEST(HotFolderNames, TemporaryOnesArePassedOver) {
-  for (const char* name : {"a.JPG", "top/a.b.png", "part.tif"}) EXPECT_TRUE(is_finished_image_name(name)) << name;
-  for (const char* name : {"a.jpg.part", "a.tmp", "a.TMP.jpg", ".in.a.jpg", "~a.jpg", ".upload/a.jpg", "a.txt"}) {
-    EXPECT_FALSE(is_finished_image_name(name)) << name;
-  }
 }
 
 }  // namespace

@@ -2,8 +2,10 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import time
+from pathlib import Path
 
 from station_rig import QUICK, until
 
@@ -125,3 +127,40 @@ def test_a_folder_that_goes_away_raises_an_alarm_and_is_not_inspected_again(serv
     away.rename(station.hot)
     shutil.copyfile(images.good[1], station.hot / "b.jpg")
     assert outcomes(station.wait_for_results(2)) == [("a", "good"), ("b", "good")]
+
+
+def test_one_cameras_share_that_goes_away_is_not_inspected_again(serve, images, tmp_path):
+    station = serve(watch=QUICK)
+    for camera, image in zip(("top", "side"), images.good):
+        (station.hot / camera).mkdir()
+        shutil.copyfile(image, station.hot / camera / "a.jpg")
+    station.wait_for_results(2)
+    station.stop()
+    away = (station.hot / "side").rename(tmp_path / "away")
+    (station.hot / "side").mkdir()  # What a share looks like when it is not mounted.
+    station.start()
+    away.rename(station.hot / "side")
+    time.sleep(0.3)
+    shutil.copyfile(images.good[2], station.hot / "last.jpg")
+    assert outcomes(station.wait_for_results(3))[2:] == [("last", "good")]
+
+
+def test_a_file_that_the_journal_has_no_copy_of_is_not_removed(serve, images):
+    station = serve(watch=QUICK | {"remove": True, "patience_seconds": 0.1}, queue={"max_image_mb": 0.1})
+    (station.hot / "huge.jpg").write_bytes(bytes(200_000))
+    station.wait_for_results(1)
+    shutil.copyfile(images.good[0], station.hot / "a.jpg")
+    until(lambda: not (station.hot / "a.jpg").exists())
+    assert (station.hot / "huge.jpg").exists()
+    assert outcomes(station.results()) == [("huge", "unreadable"), ("a", "good")]
+
+
+def test_a_file_whose_events_overflow_inotify_is_found(serve, images):
+    station = serve(watch=QUICK)
+    station.process.send_signal(signal.SIGSTOP)
+    # Equal events in a row would be merged.
+    for count in range(int(Path("/proc/sys/fs/inotify/max_queued_events").read_text())):
+        (station.hot / f"{count % 2}.txt").write_bytes(b"")
+    shutil.copyfile(images.good[0], station.hot / "a.jpg")
+    station.process.send_signal(signal.SIGCONT)
+    assert outcomes(station.wait_for_results(1)) == [("a", "good")]

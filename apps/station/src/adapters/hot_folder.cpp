@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "kilnsight/pipeline/error.hpp"
-#include "kilnsight/pipeline/image_file.hpp"
+#include "kilnsight/pipeline/files.hpp"
 #include "kilnsight/pipeline/names.hpp"
 #include "log.hpp"
 #include "refusal.hpp"
@@ -32,8 +32,6 @@ bool same_version(const std::optional<FileVersion>& a, const FileVersion& b) {
   return a && a->size == b.size && a->modified == b.modified && a->changed == b.changed;
 }
 
-bool is_hidden_step(const fs::path& step) { return step.native().starts_with('.') || step.native().starts_with('~'); }
-
 /// The first folder, unless that is the part's own: a frozen camera would pass for a new one each time.
 std::string camera_of(const std::string& name, const PartOptions& parts) {
   const std::size_t slash = name.find('/');
@@ -42,12 +40,6 @@ std::string camera_of(const std::string& name, const PartOptions& parts) {
 }
 
 }  // namespace
-
-bool is_finished_image_name(const std::string& name) {
-  const fs::path path = lower_case(name);
-  const fs::path inner = path.stem().extension();
-  return has_image_extension(name) && inner != ".tmp" && inner != ".part" && std::ranges::none_of(path, is_hidden_step);
-}
 
 HotFolder::HotFolder(Service& service, WatchSettings settings)
     : service_(service), settings_(std::move(settings)), inspected_(service.journal().read(inspected_files)) {
@@ -89,45 +81,32 @@ void HotFolder::hear(const FolderEvent& event) {
 void HotFolder::scan() {
   const Instant began = Clock::now();
   try {
+    const FolderScan found =
+        scan_folder(settings_.folder, [&](const std::string& name) { events_.watch(settings_.folder / name, name); });
     // What is found after a time of blindness may be of any age.
-    const std::unordered_set<std::string> present = find_images(std::exchange(in_sight_, false) ? began : kBeforeStart);
-    in_sight_ = true;
-    std::vector<std::string> missing;
-    for (const auto& [name, version] : inspected_) {
-      if (!present.contains(name)) missing.push_back(name);
+    for (const std::string& name : found.images) look_at(name, lies_in(unseen_, name) ? kBeforeStart : began);
+    unseen_ = found.closed;
+    if (!unseen_.empty()) {
+      trouble_ =
+          fmt::format("The folder {} is a link or cannot be read, so it is not watched.", in_quotes(*unseen_.begin()));
     }
-    // A share that is not mounted looks like an empty folder, and its files will be back.
-    if (!missing.empty() && (!present.empty() || settings_.remove)) forget_missing(missing);
+    forget_missing(found);
   } catch (const fs::filesystem_error& error) {
+    unseen_ = {""};
     trouble_ = fmt::format("The hot folder cannot be read: {}.", error.code().message());
   }
   service_.monitor().report(Alarm::hot_folder, std::exchange(trouble_, ""));
   next_scan_ = began + std::max<Clock::duration>(settings_.poll, (Clock::now() - began) * kScanSpacing);
 }
 
-std::unordered_set<std::string> HotFolder::find_images(Instant noticed) {
-  std::unordered_set<std::string> names;
-  events_.watch(settings_.folder, "");
-  for (fs::recursive_directory_iterator entry(settings_.folder); entry != fs::end(entry); ++entry) {
-    const std::string name = entry->path().lexically_relative(settings_.folder).generic_string();
-    std::error_code gone;
-    if (!entry->is_directory(gone)) {
-      if (!is_finished_image_name(name)) continue;
-      names.insert(name);
-      look_at(name, noticed);
-    } else if (is_hidden_step(entry->path().filename()) || name == "lost+found") {
-      entry.disable_recursion_pending();
-    } else if (entry->is_symlink(gone) || ::access(entry->path().c_str(), R_OK | X_OK) != 0) {
-      entry.disable_recursion_pending();
-      trouble_ = fmt::format("The folder {} is a link or cannot be read, so it is not watched.", in_quotes(name));
-    } else {
-      events_.watch(entry->path(), name + "/");
-    }
+void HotFolder::forget_missing(const FolderScan& found) {
+  std::vector<std::string> missing;
+  for (const auto& [name, version] : inspected_) {
+    if (found.images.contains(name)) continue;
+    // The files of a share that is not mounted will be back, and must not be inspected again.
+    if (settings_.remove || !lies_in(found.bare, name)) missing.push_back(name);
   }
-  return names;
-}
-
-void HotFolder::forget_missing(const std::vector<std::string>& missing) {
+  if (missing.empty()) return;
   try {
     service_.journal().write([&](Database& db) {
       for (const std::string& name : missing) {
@@ -247,6 +226,8 @@ void HotFolder::remove_inspected(const std::string& name) {
   if (!settings_.remove || inspected == inspected_.end() || !same_version(version_on_disk(file), inspected->second)) {
     return;
   }
+  // The journal has no copy of a file that was too large or could not be opened.
+  if (inspected->second.size > 0 && inspected->second.content == fingerprint("")) return;
   std::error_code error;
   fs::remove(file, error);
   if (error) trouble_ = fmt::format("Inspected images cannot be removed from the hot folder: {}.", error.message());

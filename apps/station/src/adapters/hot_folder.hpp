@@ -1,15 +1,12 @@
 #pragma once
 
 #include <set>
-#include <unordered_set>
 
 #include "adapters/folder_events.hpp"
+#include "adapters/folder_scan.hpp"
 #include "service/service.hpp"
 
 namespace kilnsight::station {
-
-/// Whether a file of this name is a finished image, going by the names that programs use while they write.
-bool is_finished_image_name(const std::string& name);
 
 /// Hands each finished image in a folder to the service, once. The journal notes which version of a file was inspected
 /// together with its result, so a file that the service has not answered for is simply found again.
@@ -37,9 +34,7 @@ class HotFolder {
   void run(const std::stop_token& stop);
   void hear(const FolderEvent& event);
   void scan();
-  /// Looks at every image in the folder, and gives their names.
-  std::unordered_set<std::string> find_images(Instant noticed);
-  void forget_missing(const std::vector<std::string>& missing);
+  void forget_missing(const FolderScan& found);
   /// Gives the file's candidate, if it is there and this version has not been inspected.
   Candidate* look_at(const std::string& name, Instant noticed);
   Instant due_time(const Candidate& candidate) const;
@@ -59,8 +54,8 @@ class HotFolder {
   std::set<std::pair<std::int64_t, std::string>> due_;
   std::deque<Submitted> submitted_;
   Instant next_scan_;
-  /// Whether the last scan succeeded.
-  bool in_sight_ = false;
+  /// The folders that the last scan could not look into.
+  FolderNames unseen_ = {""};
   /// The last thing to go wrong since the folder was scanned.
   std::string trouble_;
   std::jthread thread_;
