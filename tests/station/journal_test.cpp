@@ -118,12 +118,12 @@ TEST_F(StationJournal, AReviewAndItsUndoAreResults) {
 
 TEST_F(StationJournal, RefusesLabelsAndBoxesThatWouldSpoilADataSet) {
   take(frame("a", 0.01));
-  for (const char* label : {"", "..", "a/b", "masks", "OK", "Good", " crack"}) {
+  for (const char* label : {"", "..", "a/b", "a\nb", "masks", "valid", "OK", "Good", " crack"}) {
     EXPECT_THROW(review(1, label), Refusal) << label;
   }
   EXPECT_THROW(review(1, "crack", {{0, {90, 0, 7, 7}}}), Refusal);
   EXPECT_THROW(review(1, "crack", {{1, {0, 0, 7, 7}}}), Refusal);
-  EXPECT_NO_THROW(review(1, "écaille", {{0, {89, 0, 7, 7}}}));
+  EXPECT_NO_THROW(review(1, "écaille (n° 2.1)", {{0, {89, 0, 7, 7}}}));
 }
 
 TEST_F(StationJournal, ExportsADefectOnlyForTheViewThatShowsIt) {

@@ -15,6 +15,8 @@ using nlohmann::ordered_json;
 
 constexpr std::size_t kLongestLabel = 64;
 constexpr std::size_t kLongestReviewer = 100;
+constexpr std::array kReservedLabels = {"good",   "ok",    "unknown", "masks", "ground_truth", "images",
+                                        "labels", "train", "test",    "val",   "valid",        "validation"};
 
 struct Reviewable {
   ordered_json record;
@@ -38,15 +40,13 @@ Reviewable find_reviewable(Database& db, RowId inspection, const std::string& re
 
 /// A label becomes a folder of the exported data set, where some names mean something else.
 void check_label(const std::string& label) {
-  const auto is_plain = [](unsigned char c) {
-    return c >= 0x80 || std::isalnum(c) || c == ' ' || c == '_' || c == '-';
-  };
-  if (label.empty() || label.size() > kLongestLabel || !std::ranges::all_of(label, is_plain) || label.front() == ' ' ||
-      label.back() == ' ') {
+  if (label.empty() || label.size() > kLongestLabel || printable(label) != label ||
+      label.find_first_of("/\\") != std::string::npos || label.starts_with('.') || label.starts_with(' ') ||
+      label.ends_with(' ')) {
     throw Refusal(Refusal::Cause::invalid,
-                  fmt::format("label must be 1 to {} letters, digits, inner spaces, '-' or '_'", kLongestLabel));
+                  fmt::format("label must be a plain folder name of 1 to {} bytes, with no slash", kLongestLabel));
   }
-  for (const char* reserved : {"good", "ok", "unknown", "masks", "images", "labels", "train", "test", "ground_truth"}) {
+  for (const char* reserved : kReservedLabels) {
     if (lower_case(label) == reserved && label != kGoodLabel) {
       throw Refusal(Refusal::Cause::invalid, fmt::format("'{}' cannot be the name of a defect", label));
     }
