@@ -77,6 +77,16 @@ def test_nothing_is_accepted_while_writes_fail_and_nothing_is_lost(serve, images
     until(lambda: not station.alarms())
 
 
+def test_a_start_on_a_full_disk_is_worth_another_try_and_a_damaged_journal_is_not(serve, kilnsight):
+    station = serve()
+    station.stop()
+    full = kilnsight(*station.command[1:], status=1,
+                     preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)))
+    assert str(station.data) in full.stderr
+    (station.data / "journal.sqlite").write_text("not a journal")
+    assert "not a database" in kilnsight(*station.command[1:], status=2).stderr
+
+
 def test_the_disk_alarm_comes_before_the_stop(serve, images):
     warned = serve(storage={"warn_free_gb": 1e6})
     assert warned.alarms() == {"disk"} and warned.inspect(images.good[0], "a")["route"] == "accept"

@@ -3,17 +3,16 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
-#include "refusal.hpp"
-
 namespace kilnsight::station {
 namespace {
 
 constexpr int kBusyTimeoutMs = 5000;
 
 void check_sqlite(sqlite3* connection, int code) {
-  if (code != SQLITE_OK) {
-    throw Refusal(Refusal::Cause::storage, fmt::format("the journal failed: {}", sqlite3_errmsg(connection)));
-  }
+  if (code == SQLITE_OK) return;
+  const std::string message = fmt::format("the journal failed: {}", sqlite3_errmsg(connection));
+  if (code == SQLITE_FULL || code == SQLITE_IOERR || code == SQLITE_BUSY) throw PassingFailure(message);
+  throw Refusal(Refusal::Cause::storage, message);
 }
 
 }  // namespace

@@ -8,11 +8,18 @@
 #include <string>
 #include <string_view>
 
+#include "refusal.hpp"
+
 struct sqlite3;
 struct sqlite3_stmt;
 
 // SQLite's C interface with destructors. Every failure is a Refusal with the cause `storage`.
 namespace kilnsight::station {
+
+/// The disk is full, failing or busy, so the same may succeed later.
+struct PassingFailure : Refusal {
+  explicit PassingFailure(const std::string& message) : Refusal(Cause::storage, message) {}
+};
 
 /// Bytes that are bound without a copy, so they must outlive the statement.
 struct Blob {

@@ -41,6 +41,9 @@ Journal::Journal(const std::filesystem::path& folder) try
   for (std::int64_t step = version; step < std::ssize(kSchemaSteps); ++step) {
     write([&](Database& db) { db.script(fmt::format("{}; PRAGMA user_version = {}", kSchemaSteps[step], step + 1)); });
   }
+} catch (const PassingFailure& failure) {
+  // systemd does not start the station again after an InputError.
+  throw std::runtime_error(fmt::format("{}: {}", folder.string(), failure.what()));
 } catch (const Refusal& failure) {
   throw InputError(fmt::format("{}: {}", folder.string(), failure.what()));
 }

@@ -69,7 +69,9 @@ bool Housekeeper::make_round() try {
   if (free < limits.warn_free_bytes) {
     warning = fmt::format("The disk has under {:g} GB free.", static_cast<double>(limits.warn_free_bytes) / kGigabyte);
   }
-  monitor_.report(Alarm::disk, warning);
+  // A write may have failed since the trial, and its alarm must stand.
+  const std::scoped_lock lock(mutex_);
+  if (fault_.empty()) monitor_.report(Alarm::disk, warning);
   return more;
 } catch (const std::exception& error) {
   write_failed(error.what());
