@@ -1,6 +1,7 @@
 #include "bench.hpp"
 #include "kilnsight/pipeline/error.hpp"
 #include "kilnsight/pipeline/files.hpp"
+#include "service/changeover.hpp"
 
 namespace kilnsight::station {
 namespace {
@@ -12,6 +13,12 @@ class StationSettingsFile : public testing::Test {
     write_file(folder.path / "b.ksm", "");
     return load_station_settings(
         {.model = folder.path / "b.ksm", .settings = folder.path / "station.yaml", .assignments = assignments});
+  }
+  Recipe recipe_in_force(const std::string& yaml, const std::vector<std::string>& assignments = {}) {
+    const StationSettings settings = load(yaml, assignments);
+    small_model().save(folder.path / "b.ksm");
+    Journal journal(folder.path);
+    return Changeover(settings, journal).current().product->inspector.recipe();
   }
   void expect_refusal(const std::string& yaml, const std::string& words) {
     EXPECT_THAT([&] { load(yaml); }, testing::ThrowsMessage<InputError>(testing::HasSubstr(words))) << yaml;
@@ -44,6 +51,7 @@ TEST_F(StationSettingsFile, AnotherAddressNeedsAGuard) {
 
 TEST_F(StationSettingsFile, NamesWhatIsMissingOrMisspelt) {
   expect_refusal("modbus: {timeout_seconds: 2}", "needs modbus.port");
+  expect_refusal("watch:\n  folder:\n  remove: true", "a folder is missing");
   expect_refusal("mqtt: {host: localhost}", "needs name");
   expect_refusal("name: a/#\nmqtt: {host: localhost}", "part of a topic");
   expect_refusal("name: a\nmqtt: {host: localhost, ca_file: b.ksm}", "needs mqtt.tls");
@@ -60,7 +68,7 @@ TEST_F(StationSettingsFile, TheCommandLinesModelIsTheFirstProduct) {
 }
 
 TEST_F(StationSettingsFile, RecipeKeysReachEveryProduct) {
-  const StationSettings settings = load(R"(
+  const Recipe recipe = recipe_in_force(R"(
 parts: {pattern: '(\d+): [a-z]', views: 2}
 grading:
   terms:
@@ -68,11 +76,19 @@ grading:
       long: {trapezoid: [10, 20, 1000, 1000]}
   rules: [IF length is long THEN reject])",
                                         {"parts.views=3"});
-  const Recipe recipe = adjust_recipe({}, settings.products.at(0).changes);
   EXPECT_EQ(recipe.parts.pattern, R"((\d+): [a-z])");
   EXPECT_EQ(recipe.parts.views, 3);
   EXPECT_EQ(recipe.grading.rules.size(), 1);
   EXPECT_EQ(recipe.grading.terms.at("length").size(), 1);
+}
+
+TEST_F(StationSettingsFile, ABadRecipeKeyIsBlamedOnWhereItWasGiven) {
+  const auto names = [](const std::string& words) {
+    return testing::ThrowsMessage<InputError>(testing::HasSubstr(words));
+  };
+  EXPECT_THAT([&] { recipe_in_force("name: a\nparts:\n  views: two"); }, names("station.yaml:3: parts.views"));
+  EXPECT_THAT([&] { recipe_in_force("parts: {views: 2}", {"parts.views=two"}); }, names("--set: parts.views"));
+  EXPECT_EQ(recipe_in_force("parts:\n  pattern:\n").parts.pattern, "");
 }
 
 }  // namespace

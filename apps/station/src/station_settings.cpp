@@ -31,15 +31,16 @@ Setting size_setting(std::string key, std::int64_t& field, std::int64_t unit, Bo
 }
 
 Setting path_setting(std::string key, fs::path& field, const fs::path& base) {
-  return {std::move(key), [&field, base](const YamlValue& value) { field = base / value.as_text(); }, {}, true};
+  // An empty path must not come to mean the settings' own folder.
+  const auto read = [&field, base](const YamlValue& value) {
+    field = value.as_text().empty() ? "" : base / value.text;
+  };
+  return {std::move(key), read, {}, true};
 }
 
-/// Passes a recipe's key on as an assignment, which the recipe's own reader checks.
-Setting recipe_setting(const std::string& key, std::vector<std::string>& assignments) {
-  const auto read = [key, &assignments](const YamlValue& value) {
-    assignments.push_back(key + "=" + (value.kind == YamlValue::Kind::scalar ? value.text : emit_yaml(value)));
-  };
-  return {key, read, {}, true};
+/// Keeps a recipe's key for the recipe's own reader, which needs the model.
+Setting recipe_setting(const std::string& key, std::vector<YamlValue>& values) {
+  return {key, [&values](const YamlValue& value) { values.push_back(value); }, {}, true};
 }
 
 ProductSettings read_product(const YamlValue& entry, const fs::path& base) {
@@ -50,7 +51,7 @@ ProductSettings read_product(const YamlValue& entry, const fs::path& base) {
     } else if (field.name == "number") {
       product.number = field.as_integer({1, 65535});
     } else if (field.name == "recipe") {
-      product.changes.file = base / field.as_text();
+      product.recipe = base / field.as_text();
     } else {
       field.refuse("a product has only a model, a number and a recipe");
     }
@@ -199,6 +200,7 @@ void check_mqtt(const Settings& given, const std::string& name, MqttSettings& mq
 }
 
 void check_watch(const Settings& given, const WatchSettings& watch, const fs::path& data) {
+  if (watch.folder.empty()) given.refuse("watch.folder", "a folder is missing");
   if (!fs::is_directory(watch.folder)) throw InputError(watch.folder.string() + ": no such folder to watch");
   if (*fs::relative(fs::absolute(data), watch.folder).begin() != "..") {
     throw InputError(data.string() + ": the data folder is in the hot folder, where its exports would be inspected");
@@ -214,9 +216,8 @@ void check_watch(const Settings& given, const WatchSettings& watch, const fs::pa
 
 StationSettings load_station_settings(const ServeOptions& options) {
   StationSettings station{.data = options.data};
-  std::vector<std::string> assignments;
   std::vector<Setting> table = station_table(station, options.settings.value_or("").parent_path());
-  for (const std::string& key : recipe_keys()) table.push_back(recipe_setting(key, assignments));
+  for (const std::string& key : recipe_keys()) table.push_back(recipe_setting(key, station.recipe_values));
   Settings given(std::move(table));
   if (options.settings) given.read_file(*options.settings);
   for (const std::string& assignment : options.assignments) given.assign(assignment);
@@ -232,7 +233,6 @@ StationSettings load_station_settings(const ServeOptions& options) {
   if (station.modbus) check_modbus(given, *station.modbus);
   if (station.mqtt) check_mqtt(given, station.name, *station.mqtt);
   put_model_first(station.products, options.model);
-  for (ProductSettings& product : station.products) product.changes.assignments = assignments;
   return station;
 }
 

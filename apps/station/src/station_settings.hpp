@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "clock.hpp"
+#include "kilnsight/pipeline/yaml.hpp"
 #include "kilnsight/station/serve.hpp"
 
 // docs/station.md says what each setting does.
@@ -19,7 +20,7 @@ struct ProductSettings {
   /// What a PLC calls it.
   int number = 1;
   std::filesystem::path model;
-  RecipeChanges changes;
+  std::optional<std::filesystem::path> recipe;
 };
 
 struct QueueSettings {
@@ -94,6 +95,8 @@ struct StationSettings {
   std::filesystem::path data;
   /// The first is the model on the command line.
   std::vector<ProductSettings> products;
+  /// Changes to every product's recipe, in the order given.
+  std::vector<YamlValue> recipe_values;
   bool shadow = false;
   QueueSettings queue;
   StorageSettings storage;

@@ -14,9 +14,23 @@ namespace {
 
 constexpr std::size_t kLongestLot = 100;
 
-std::shared_ptr<const Product> load_product(const ProductSettings& product) {
-  return std::make_shared<const Product>(
-      Product{product.name, product.number, Inspector(Model::load(product.model), product.changes)});
+std::string as_assignment(const YamlValue& value) {
+  const bool is_nested = value.kind == YamlValue::Kind::list || value.kind == YamlValue::Kind::map;
+  return value.path + "=" + (is_nested ? emit_yaml(value) : value.text);
+}
+
+std::shared_ptr<const Product> load_product(const ProductSettings& product, const std::vector<YamlValue>& values) try {
+  RecipeChanges changes{.file = product.recipe};
+  std::ranges::transform(values, std::back_inserter(changes.assignments), as_assignment);
+  return std::make_shared<const Product>(Product{product.name, product.number, {Model::load(product.model), changes}});
+} catch (const InputError& error) {
+  // The recipe's reader takes every assignment to be from the command line.
+  std::string message = error.what();
+  const auto culprit = std::find_if(values.rbegin(), values.rend(), [&](const YamlValue& value) {
+    return message.starts_with("--set: " + value.path);
+  });
+  if (culprit != values.rend()) message.replace(0, message.find(':'), culprit->place);
+  throw InputError(message);
 }
 
 const char* flag_text(bool flag) { return flag ? "1" : "0"; }
@@ -24,7 +38,8 @@ const char* flag_text(bool flag) { return flag ? "1" : "0"; }
 }  // namespace
 
 Changeover::Changeover(const StationSettings& settings, Journal& journal) : settings_(settings), journal_(journal) {
-  for (const ProductSettings& product : settings.products) products_[product.name] = load_product(product);
+  for (const ProductSettings& product : settings.products)
+    products_[product.name] = load_product(product, settings.recipe_values);
   const std::string& first = settings.products.front().name;
   setup_ = {.product = products_.at(first), .shadow = settings.shadow};
   journal.read([&](Database& db) {
@@ -67,7 +82,7 @@ void Changeover::apply(const SetupChange& change) {
       throw Refusal(Refusal::Cause::unknown, "there is no product " + in_quotes(*change.product));
     }
     try {
-      setup.product = load_product(*product);
+      setup.product = load_product(*product, settings_.recipe_values);
     } catch (const InputError& error) {
       throw Refusal(Refusal::Cause::conflict, error.what());
     }
