@@ -53,6 +53,7 @@ async function exportReviews({name, file}) {
     el("p", {}, `Exported ${counts}. To train with them:`),
     el("code", {}, `kilnsight train ORIGINAL_DATA ${shellWord(folder)} -o ${shellWord(file)}`));
   byId("exported").hidden = false;
+  byId("exported").scrollIntoView();
 }
 
 byId("lot-form").onsubmit = (event) => {

@@ -53,7 +53,7 @@ function showTabs(shots) {
 }
 
 /**
- * Starts with the shot that has the strongest region, or else the last.
+ * Starts with the shot that has the strongest region, or else the last that could be decoded.
  * @param {Evidence} shown
  */
 export async function showPart(shown) {
@@ -68,7 +68,8 @@ export async function showPart(shown) {
     return;
   }
   const strongest = shown.shots.findIndex((shot) => shot.regions.includes(0));
-  await showShot(strongest < 0 ? shown.shots.length - 1 : strongest);
+  const lastDecoded = shown.shots.map((shot) => shot.width > 0).lastIndexOf(true);
+  await showShot(strongest >= 0 ? strongest : Math.max(0, lastDecoded));
 }
 
 /** @param {number} index Into the result's regions. */

@@ -15,7 +15,7 @@ function showTotals(steps) {
   /** @type {(tone: string, name: string, count: number, note: string) => HTMLElement} */
   const total = (tone, name, count, note) => el("div", {className: "card"},
     pill(tone, name), el("span", {}, el("b", {}, count.toLocaleString()), el("small", {}, note)));
-  fill(byId("totals"), total("", "All results", all, ""), ...ROUTES.map((route, index) =>
+  fill(byId("totals"), total("", "Inspections", all, ""), ...ROUTES.map((route, index) =>
     total(route, words(route), counts[index], all ? `${((100 * counts[index]) / all).toFixed(1)}%` : "")));
 }
 
@@ -33,7 +33,7 @@ export async function update() {
   const state = JSON.stringify([trends, byId("route-chart").clientWidth]);
   if (state === shown || byId("trends-view").hidden) return;
   shown = state;
-  fill(byId("route-step"), trends.step_minutes === 1 ? "results a minute" : `results in ${trends.step_minutes} minutes`);
+  fill(byId("route-step"), `inspections ${trends.step_minutes === 1 ? "a minute" : `in ${trends.step_minutes} minutes`}`);
   showTotals(trends.steps);
   showClasses(trends.classes);
   drawRoutes(byId("route-chart"), trends.steps, ROUTES);

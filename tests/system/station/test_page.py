@@ -107,6 +107,17 @@ def test_review_export_retrain_and_swap(serve, page, kilnsight, model, tiles, im
     assert again["model"] == station.status()["model"] and "kiln mark" in again["memberships"]
 
 
+def test_a_part_opens_on_a_shot_that_can_be_seen(serve, page, images):
+    station = serve(routing={"max_attempts": 2})
+    station.inspect(images.exposure[0], "a")
+    station.call("POST", "inspections", b"not an image", part="a")
+    page.browser.get(station.url)
+    page.shows_part("a")
+    assert page.texts("#shots [aria-pressed=true]") == ["Attempt 1"]
+    page.press("v")
+    page.shows("#no-picture", "cannot be shown")
+
+
 def test_history_charts_and_alarms_behind_a_token(serve, page, images):
     token = "a-token-made-for-this-test"
     station = serve(http={"token": token})
