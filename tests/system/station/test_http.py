@@ -67,10 +67,12 @@ def test_bad_requests_are_refused_with_a_cause(serve, images):
     assert station.curl("/api/v1/inspections/9")[0] == 404
     for body in ("{", "[]", '{"shadow": "yes"}', '{"produkt": "a"}', "[" * 5000):
         assert station.request("PUT", "setup", body)[0] == 400
-    with socket.create_connection(("127.0.0.1", station.port)) as client:
-        client.sendall(f"POST {POST} HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99999\r\n\r\nhalf".encode())
-        client.shutdown(socket.SHUT_WR)
-        assert client.recv(12) == b"HTTP/1.1 400"
+    chunks = "Transfer-Encoding: chunked\r\n\r\n"
+    for cut_off in ("Content-Length: 99999\r\n\r\nhalf", chunks + "9\r\nhalf", chunks + "4\r\nhalf\r\n"):
+        with socket.create_connection(("127.0.0.1", station.port)) as client:
+            client.sendall(f"POST {POST} HTTP/1.1\r\nHost: localhost\r\n{cut_off}".encode())
+            client.shutdown(socket.SHUT_WR)
+            assert client.recv(12) == b"HTTP/1.1 400", cut_off
     assert station.results() == []
     cut_short = station.call("POST", "inspections", image.read_bytes()[:4000], part="a")
     assert (cut_short["route"], cut_short["reason"]) == ("resample", "unreadable")

@@ -74,6 +74,21 @@ def test_silent_and_broken_clients_stall_nobody(serve):
         station.stop()
 
 
+def test_error_replies_do_not_sleep(serve):
+    """With libmodbus's own pause of half a second before each, these would outlast `until`."""
+    station = serve(modbus={"port": 0})
+    with socket.create_connection(("127.0.0.1", station.modbus_port), 10) as client:
+        replies = []
+
+        def all_answered():
+            client.sendall(bytes.fromhex("0001 0000 0006 01 04 0000 0000"))
+            replies.append(client.recv(9))
+            return len(replies) == 80
+
+        until(all_answered)
+    assert set(replies) == {bytes.fromhex("0001 0000 0003 01 84 03")}
+
+
 def test_only_listed_clients_are_served(serve):
     station = serve(modbus={"port": 0, "clients": ["127.0.0.2"]})
     assert Mbpoll(station).run("-t", 3, "-r", 0, "127.0.0.1").returncode != 0
