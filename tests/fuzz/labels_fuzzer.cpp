@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <opencv2/core.hpp>
 
-#include "input/layouts.hpp"
+#include "datasets/layouts.hpp"
 #include "kilnsight/pipeline/error.hpp"
 #include "kilnsight/pipeline/files.hpp"
 

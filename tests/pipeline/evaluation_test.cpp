@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "evaluation/statistics.hpp"
+#include "base/statistics.hpp"
 
 namespace kilnsight {
 namespace {

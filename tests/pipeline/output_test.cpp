@@ -4,10 +4,10 @@
 #include <opencv2/core.hpp>
 #include <stdexcept>
 
+#include "base/in_order.hpp"
+#include "base/wording.hpp"
 #include "kilnsight/pipeline/formats.hpp"
 #include "kilnsight/pipeline/pictures.hpp"
-#include "output/in_order.hpp"
-#include "output/wording.hpp"
 
 namespace kilnsight {
 namespace {

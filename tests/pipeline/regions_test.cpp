@@ -2,8 +2,8 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "inspection/cell_groups.hpp"
-#include "inspection/defect_size.hpp"
+#include "detection/cell_groups.hpp"
+#include "detection/defect_size.hpp"
 
 namespace kilnsight {
 namespace {

@@ -6,8 +6,8 @@
 #include <map>
 #include <set>
 
+#include "base/statistics.hpp"
 #include "evaluation/mistakes.hpp"
-#include "evaluation/statistics.hpp"
 #include "kilnsight/pipeline/names.hpp"
 #include "output/record_values.hpp"
 

@@ -6,9 +6,9 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
+#include "base/wording.hpp"
 #include "kilnsight/pipeline/formats.hpp"
 #include "kilnsight/pipeline/names.hpp"
-#include "output/wording.hpp"
 
 namespace kilnsight {
 namespace {

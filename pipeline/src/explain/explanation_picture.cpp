@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 
-#include "explain/canvas.hpp"
 #include "explain/region_words.hpp"
 #include "explain/view_frames.hpp"
 #include "kilnsight/pipeline/explain.hpp"
+#include "output/canvas.hpp"
 
 namespace kilnsight {
 namespace {

@@ -4,11 +4,11 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "base/wording.hpp"
 #include "kilnsight/pipeline/describe.hpp"
 #include "kilnsight/pipeline/explain.hpp"
 #include "kilnsight/pipeline/names.hpp"
 #include "kilnsight/pipeline/report.hpp"
-#include "output/wording.hpp"
 #include "report/page.hpp"
 
 namespace kilnsight {

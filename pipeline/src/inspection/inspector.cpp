@@ -5,7 +5,7 @@
 
 #include <opencv2/core.hpp>
 
-#include "inspection/findings.hpp"
+#include "detection/findings.hpp"
 #include "inspection/router.hpp"
 #include "kilnsight/pipeline/error.hpp"
 #include "kilnsight/pipeline/image_file.hpp"

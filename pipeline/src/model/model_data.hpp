@@ -1,9 +1,9 @@
 #pragma once
 
-#include "inspection/capture_limits.hpp"
-#include "inspection/classifier.hpp"
-#include "inspection/familiarity.hpp"
-#include "inspection/surface.hpp"
+#include "detection/capture_limits.hpp"
+#include "detection/classifier.hpp"
+#include "detection/familiarity.hpp"
+#include "detection/surface.hpp"
 #include "kilnsight/pipeline/model.hpp"
 
 namespace kilnsight {

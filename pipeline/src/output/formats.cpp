@@ -6,10 +6,10 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "base/wording.hpp"
 #include "kilnsight/pipeline/csv.hpp"
 #include "kilnsight/pipeline/names.hpp"
 #include "output/record_values.hpp"
-#include "output/wording.hpp"
 
 namespace kilnsight {
 namespace {

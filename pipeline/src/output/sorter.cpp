@@ -7,9 +7,9 @@
 #include <fstream>
 #include <iterator>
 
+#include "base/wording.hpp"
 #include "kilnsight/pipeline/names.hpp"
 #include "kilnsight/pipeline/outputs.hpp"
-#include "output/wording.hpp"
 
 namespace kilnsight {
 namespace {

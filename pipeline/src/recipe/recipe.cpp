@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
-#include "input/part_pattern.hpp"
 #include "kilnsight/features/cell_texture.hpp"
 #include "kilnsight/features/image_texture.hpp"
 #include "kilnsight/pipeline/error.hpp"
 #include "kilnsight/pipeline/grading.hpp"
 #include "kilnsight/pipeline/settings.hpp"
-#include "recipe/term_setting.hpp"
+#include "recipe/part_pattern.hpp"
+#include "settings/term_setting.hpp"
 
 namespace kilnsight {
 namespace {

@@ -3,10 +3,10 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
+#include "base/wording.hpp"
 #include "evaluation/figures.hpp"
 #include "kilnsight/pipeline/names.hpp"
 #include "kilnsight/pipeline/report.hpp"
-#include "output/wording.hpp"
 #include "report/gallery.hpp"
 #include "report/page.hpp"
 

@@ -6,8 +6,8 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
+#include "base/wording.hpp"
 #include "evaluation/figures.hpp"
-#include "output/wording.hpp"
 #include "report/page.hpp"
 
 namespace kilnsight {

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/in_order.hpp"
+#include "base/wording.hpp"
 #include "explain/region_words.hpp"
 #include "explain/view_frames.hpp"
 #include "kilnsight/pipeline/explain.hpp"
 #include "kilnsight/pipeline/names.hpp"
-#include "output/in_order.hpp"
-#include "output/wording.hpp"
 #include "report/page.hpp"
 
 namespace kilnsight {

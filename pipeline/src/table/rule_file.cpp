@@ -1,7 +1,7 @@
 #include "table/rule_file.hpp"
 
 #include "kilnsight/fuzzy/sets.hpp"
-#include "recipe/term_setting.hpp"
+#include "settings/term_setting.hpp"
 
 namespace kilnsight::table {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "training/drawn.hpp"
-#include "training/survey.hpp"
+#include "training/shots.hpp"
 
 // A few dozen real defects are learned by heart, along with the parts they lie on. Moved to other parts, turned and
 // faded, they teach what the defect itself looks like.

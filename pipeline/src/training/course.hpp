@@ -4,7 +4,7 @@
 
 #include "kilnsight/pipeline/recipe.hpp"
 #include "training/clipping.hpp"
-#include "training/survey.hpp"
+#include "training/shots.hpp"
 
 namespace kilnsight {
 

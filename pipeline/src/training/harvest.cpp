@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 
-#include "inspection/cell_groups.hpp"
+#include "detection/cell_groups.hpp"
 
 namespace kilnsight {
 namespace {

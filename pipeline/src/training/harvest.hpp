@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inspection/cell_scores.hpp"
+#include "detection/cell_scores.hpp"
 #include "training/scene.hpp"
 
 namespace kilnsight {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "inspection/findings.hpp"
+#include "detection/findings.hpp"
 #include "statistics.hpp"
 
 namespace kilnsight {

@@ -8,7 +8,7 @@
 #include "kilnsight/pipeline/error.hpp"
 #include "kilnsight/pipeline/grading.hpp"
 #include "model/model_data.hpp"
-#include "training/gallery.hpp"
+#include "training/exhibits.hpp"
 #include "training/held_out.hpp"
 #include "training/suspects.hpp"
 #include "training/voter_training.hpp"

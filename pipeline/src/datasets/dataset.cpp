@@ -1,0 +1,100 @@
+#include "kilnsight/pipeline/dataset.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "datasets/layouts.hpp"
+#include "datasets/naming.hpp"
+#include "images/file_types.hpp"
+#include "kilnsight/pipeline/error.hpp"
+
+namespace kilnsight {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Labels are bytes, and training adds classes of its own.
+constexpr std::size_t kMaxDefectClasses = 100;
+
+/// YOLO's users are used to giving data.yaml in place of its folder.
+fs::path dataset_folder(const fs::path& given) {
+  std::error_code ignored;
+  const std::string extension = extension_of(given.string());
+  if ((extension != "yaml" && extension != "yml") || !fs::is_regular_file(given, ignored)) return given;
+  return given.has_parent_path() ? given.parent_path() : ".";
+}
+
+void sort_classes_by_name(Dataset& dataset) {
+  const Names as_met = dataset.classes;
+  std::sort(dataset.classes.begin() + 1, dataset.classes.end());
+  std::vector<int> renumbered;
+  for (const std::string& name : as_met) {
+    renumbered.push_back(std::ranges::find(dataset.classes, name) - dataset.classes.begin());
+  }
+  for (Example& example : dataset.examples) {
+    example.label = renumbered[example.label];
+    for (Mark& mark : example.marks) mark.label = renumbered[mark.label];
+  }
+}
+
+}  // namespace
+
+bool ClassNumbers::is_good(const std::string& name) const {
+  const std::string lower = lower_case(name);
+  return lower == "good" || lower == (good_class_.empty() ? "ok" : good_class_);
+}
+
+int ClassNumbers::number(const std::string& name, const fs::path& folder) {
+  const auto refuse = [&](const std::string& why) { throw InputError(printable(folder.string()) + ": " + why); };
+  const std::string lower = lower_case(name);
+  if (is_good(name)) {
+    if (!good_class_.empty() && !good_met_as_.empty() && good_met_as_ != lower) {
+      refuse(fmt::format("training.good_class is {}, but there is a class 'good' too; rename one",
+                         in_quotes(good_class_)));
+    }
+    good_met_as_ = lower;
+    return kGood;
+  }
+  if (lower == "unknown") refuse("'unknown' is what records call a defect of no trained class; rename that class");
+  const std::string shown = printable(name);
+  const auto found = std::ranges::find(names_, lower_case(shown), lower_case);
+  if (found != names_.end()) return static_cast<int>(found - names_.begin());
+  if (names_.size() > kMaxDefectClasses)
+    refuse(fmt::format("more defect classes than the limit of {}", kMaxDefectClasses));
+  names_.push_back(shown);
+  return static_cast<int>(names_.size()) - 1;
+}
+
+Dataset load_dataset(const std::vector<fs::path>& folders, const Recipe& recipe, const Notify& warn) {
+  std::vector<fs::path> roots;
+  std::ranges::transform(folders, std::back_inserter(roots), dataset_folder);
+  Dataset dataset;
+  ClassNumbers classes(recipe.training.good_class);
+  std::vector<FoundImage> found;
+  std::set<std::string> seen;
+  for (const fs::path& folder : roots) {
+    const Listing listing = list_folder(folder, warn);
+    std::vector<Example> examples =
+        (is_yolo_layout(listing) ? read_yolo : read_class_folders)(folder, listing, classes, warn);
+    if (examples.empty()) throw InputError(printable(folder.string()) + ": holds no images");
+    const std::string prefix = folder_prefix(folder);
+    for (Example& example : examples) {
+      if (!seen.insert(prefix + example.image.name).second) continue;
+      found.push_back({&folder, example.image.name});
+      dataset.examples.push_back(std::move(example));
+    }
+  }
+
+  const Names names = distinct_names(found);
+  const Names ids = part_ids(found, names, recipe.parts, warn);
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    dataset.examples[i].image.name = names[i];
+    dataset.examples[i].part = ids[i];
+  }
+  dataset.classes = classes.names();
+  sort_classes_by_name(dataset);
+  return dataset;
+}
+
+}  // namespace kilnsight
