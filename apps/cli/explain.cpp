@@ -24,7 +24,7 @@ void prepare_picture(const std::filesystem::path& picture, const std::vector<Par
   if (lower_case(picture.extension().string()) != ".png") throw InputError("the name after -o must end in .png");
   for (const ImageFile& image : parts.front().images) {
     if (std::error_code missing; std::filesystem::equivalent(image.path, picture, missing)) {
-      throw InputError(printable(picture.string()) + " is the image to explain; give the picture another name");
+      throw InputError(picture.string() + " is the image to explain; give the picture another name");
     }
   }
   prepare_output_file(picture);

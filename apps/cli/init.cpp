@@ -14,12 +14,11 @@ namespace kilnsight::cli {
 namespace {
 
 void write_first_try(const std::filesystem::path& folder) {
-  if (exists(folder) && !is_directory(folder)) throw InputError(fmt::format("{}: not a folder", folder.string()));
+  if (exists(folder) && !is_directory(folder)) throw InputError(folder, "not a folder");
   // Samples added to an existing train/ would spoil the user's data set, even where no name clashes.
   for (const char* name : {"recipe.yaml", "train", "inspect"}) {
     if (exists(symlink_status(folder / name))) {
-      throw InputError(
-          fmt::format("{}: already exists, so nothing was written; name a new folder", (folder / name).string()));
+      throw InputError(folder / name, "already exists, so nothing was written; name a new folder");
     }
   }
 

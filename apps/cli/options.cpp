@@ -27,7 +27,7 @@ void add_report_options(CLI::App& command, ReportOptions& report) {
 std::vector<Part> require_parts(const Paths& paths, const PartOptions& options) {
   std::vector<Part> parts = find_parts(paths, options, warn);
   if (!parts.empty()) return parts;
-  throw InputError(paths.size() == 1 ? printable(paths.front().string()) + " holds no images" : "there are no images");
+  throw InputError(paths.size() == 1 ? paths.front().string() + " holds no images" : "there are no images");
 }
 
 std::vector<ImageFile> require_images(const Paths& paths) {

@@ -66,8 +66,8 @@ Exposure measure_exposure(const cv::Mat& frame, const Outline& outline) {
 
   // The worse direction counts, since a moving belt blurs only one.
   return {.brightness = median_of(levels),
-          .saturated = share([](float level) { return level > 0.985F; }),
-          .black = share([](float level) { return level < 0.015F; }),
+          .saturated = share([](float level) { return level > kPureWhite; }),
+          .black = share([](float level) { return level < kPureBlack; }),
           .focus = std::min(fine[0] / (coarse[0] + 1e-6), fine[1] / (coarse[1] + 1e-6)),
           .edge_width = median_edge_width(frame, outline)};
 }

@@ -7,8 +7,8 @@
 #include "alternation.hpp"
 #include "checks.hpp"
 #include "kilnsight/fuzzy/kernels.hpp"
+#include "kilnsight/fuzzy/quantile.hpp"
 #include "starts.hpp"
-#include "statistics.hpp"
 
 namespace kilnsight::fuzzy {
 namespace {

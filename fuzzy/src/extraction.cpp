@@ -8,8 +8,8 @@
 #include <stdexcept>
 
 #include "checks.hpp"
+#include "kilnsight/fuzzy/quantile.hpp"
 #include "kilnsight/fuzzy/sets.hpp"
-#include "statistics.hpp"
 
 namespace kilnsight::fuzzy {
 namespace {

@@ -1,7 +1,7 @@
 #include "kilnsight/fuzzy/fuzzify.hpp"
 
 #include "checks.hpp"
-#include "statistics.hpp"
+#include "kilnsight/fuzzy/quantile.hpp"
 
 namespace kilnsight::fuzzy {
 namespace {

@@ -1,4 +1,4 @@
-// Any text is refused with InputError, or gives YOLO names, or marks that can be painted and are then seen.
+// Any text is refused with InputError, or gives YOLO names, or marks of known classes that lie near the image.
 #include <cstdint>
 #include <cstdlib>
 #include <opencv2/core.hpp>
@@ -14,8 +14,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     parse_yolo_names(text, "fuzz");
     return 0;
   }
-  const Example example{.marks = parse_yolo_labels(text, {{1, "hole"}, {2, "crack"}}, "fuzz")};
-  if (!example.marks.empty() && cv::countNonZero(read_labels(example, {31, 17})) == 0) std::abort();
+  for (const Mark& mark : parse_yolo_labels(text, {{1, "hole"}, {2, "crack"}}, "fuzz")) {
+    const bool known = mark.label == 1 || mark.label == 2;
+    if (!known || mark.polygon.size() < 3 || !cv::checkRange(mark.polygon, true, nullptr, -1, 2)) std::abort();
+  }
   return 0;
 } catch (const kilnsight::InputError&) {
   return 0;

@@ -20,15 +20,15 @@ class DataSets : public InFolder {
     return lines;
   }
 
-  cv::Mat labels_of_mask(const std::string& bytes) const {
-    return read_labels({.image = {.name = "a.jpg"}, .label = 3, .mask = put("mask.png", bytes)}, kFrame);
+  cv::Mat marked_by(const std::string& bytes) const {
+    return read_mask({.image = {.name = "a.jpg"}, .label = 3, .mask = put("mask.png", bytes)}, kFrame);
   }
 
-  cv::Mat labels_of_yolo(const std::string& text) const {
+  std::vector<Mark> marks_in(const std::string& text) const {
     put("data.yaml", "names: [hole, crack]");
     put("images/a.jpg");
     put("labels/a.txt", text);
-    return read_labels(load().examples.at(0), kFrame);
+    return load().examples.at(0).marks;
   }
 
   static cv::Mat painted(int type, const cv::Scalar& value) {
@@ -98,17 +98,17 @@ TEST_F(DataSets, MvtecWholeOrByHalves) {
   EXPECT_THAT(warnings, IsEmpty());
 }
 
-TEST_F(DataSets, EveryFormOfAMaskGivesTheSameLabels) {
+TEST_F(DataSets, EveryFormOfAMaskMarksTheSamePixels) {
   for (const std::string& bytes :
        {encoded(".png", painted(CV_8U, 255)), encoded(".png", painted(CV_8U, 1)), encoded(".png", painted(CV_16U, 1)),
         encoded(".tif", painted(CV_16U, 65535)), encoded(".png", painted(CV_8UC3, {0, 0, 128})),
         encoded(".png", painted(CV_8U, 255), {cv::IMWRITE_PNG_BILEVEL, 1}), encoded(".jpg", painted(CV_8U, 255))}) {
-    EXPECT_TRUE(same_pixels(labels_of_mask(bytes), painted(CV_8U, 3)));
+    EXPECT_TRUE(same_pixels(marked_by(bytes), painted(CV_8U, 255)));
   }
-  EXPECT_TRUE(labels_of_mask(encoded(".png", painted(CV_8U, 0))).empty());
-  EXPECT_THAT(refusal([&] { labels_of_mask(encoded(".png", painted(CV_8U, 1).t())); }),
+  EXPECT_TRUE(marked_by(encoded(".png", painted(CV_8U, 0))).empty());
+  EXPECT_THAT(refusal([&] { marked_by(encoded(".png", painted(CV_8U, 1).t())); }),
               HasSubstr("mask.png: the mask is 50 x 100 pixels, but its image a.jpg is 100 x 50; draw it"));
-  EXPECT_THAT(refusal([&] { labels_of_mask(""); }), HasSubstr("mask.png: the file is empty"));
+  EXPECT_THAT(refusal([&] { marked_by(""); }), HasSubstr("mask.png: the file is empty"));
 }
 
 TEST_F(DataSets, YoloWithSplitsEitherWayRound) {
@@ -126,17 +126,19 @@ TEST_F(DataSets, YoloWithSplitsEitherWayRound) {
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("count as good: 'valid/images/c.png'"), HasSubstr("lost.txt")));
 }
 
-TEST_F(DataSets, BoxesAndPolygonsCoverExactlyTheirPixels) {
+TEST_F(DataSets, BoxesAndPolygonsGiveTheSameCorners) {
+  const std::vector<cv::Point2f> corners = {{0.1F, 0.1F}, {0.3F, 0.1F}, {0.3F, 0.3F}, {0.1F, 0.3F}};
   for (const std::string& text :
        {std::string("0 0.2 0.2 0.2 0.2"), std::string("0 0.1 0.1 0.3 0.1 0.3 0.3 0.1 0.3\n"),
         std::string("\uFEFF\r\n0.0\t2e-1  .2 0.2 0.2 \r\n\r\n"), as_utf16(u"\uFEFF0 0.2 0.2 0.2 0.2\r\n")}) {
-    EXPECT_TRUE(same_pixels(labels_of_yolo(text), painted(CV_8U, 1))) << text;
+    const std::vector<Mark> marks = marks_in(text);
+    ASSERT_EQ(marks.size(), 1) << text;
+    EXPECT_LT(cv::norm(marks[0].polygon, corners), 1e-6) << text;
   }
-  EXPECT_EQ(cv::countNonZero(labels_of_yolo("0 1 1 0 0")), 1) << "no mark vanishes";
 }
 
 TEST_F(DataSets, BadLabelsAreRefusedWithFileLineAndCause) {
-  const auto why_not = [&](const std::string& line) { return refusal([&] { labels_of_yolo("\n" + line); }); };
+  const auto why_not = [&](const std::string& line) { return refusal([&] { marks_in("\n" + line); }); };
   EXPECT_THAT(why_not("0 0,2 0,2 0,2 0,2"), HasSubstr("labels/a.txt:2: '0,2' is not a number"));
   EXPECT_THAT(why_not("0 20 10 20 10"), HasSubstr("not pixels"));
   EXPECT_THAT(why_not("2 .2 .2 .2 .2"), HasSubstr("class 2 is not among"));

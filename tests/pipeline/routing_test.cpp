@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <opencv2/core.hpp>
+
 #include "inspection/calibration.hpp"
 #include "kilnsight/pipeline/inspector.hpp"
 #include "model/model_data.hpp"

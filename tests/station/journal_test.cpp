@@ -143,7 +143,7 @@ TEST_F(StationJournal, ExportsADefectOnlyForTheViewThatShowsIt) {
   ASSERT_EQ(dataset.examples.size(), 3);
   const Example& cracked = *std::ranges::find(dataset.examples, 1, &Example::label);
   EXPECT_THAT(cracked.image.name, HasSubstr("side"));
-  const cv::Mat labels = read_labels(cracked, {96, 96});
+  const cv::Mat labels = read_mask(cracked, {96, 96});
   EXPECT_EQ(cv::countNonZero(labels), 240);
   EXPECT_EQ(cv::countNonZero(labels(cv::Rect(10, 20, 30, 8))), 240);
 }

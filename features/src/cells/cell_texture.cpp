@@ -82,7 +82,7 @@ int CellLayout::signature_size() const { return measures_->depth; }
 
 CellTexture::CellTexture(const cv::Mat& frame, const Capture& capture, const CellLayout& layout) : layout_(layout) {
   const MeasureSet& set = layout.measures();
-  const cv::Size grid(cv::divUp(frame.cols, kCellSize), cv::divUp(frame.rows, kCellSize));
+  const cv::Size grid = cell_grid(frame.size());
   const std::vector<cv::Range> spans = part_spans(capture.outline, frame.size());
 
   row_spans_.assign(grid.height, {0, 0});

@@ -81,7 +81,7 @@ void add_measures(MeasureSet& set, const std::vector<std::string>& stages, bool 
     const bool cell_scale = scale == kScales - 1;
     for (const MeasureEntry& entry : kPooledEntries) {
       if (!wanted(entry) || (cell_scale && !entry.at_cell_scale) || (entry.wide && !cell_scale) != wide) continue;
-      add(scale * kernels::kPooledCount + entry.measure, fmt::format("{}_{}", entry.name, 1 << scale),
+      add(pooled_measure(scale, entry.measure), fmt::format("{}_{}", entry.name, 1 << scale),
           fmt::format("{} at {} px", entry.meaning, 1 << scale));
     }
   }

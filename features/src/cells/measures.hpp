@@ -46,7 +46,7 @@ enum Planar : std::uint8_t {
   kMeasureCount,
 };
 
-constexpr int pooled_measure(int scale, kernels::Pooled pooled) { return scale * kernels::kPooledCount + pooled; }
+constexpr int pooled_measure(int scale, int pooled) { return scale * kernels::kPooledCount + pooled; }
 
 /// The measures that some stages ask for, and where a cell keeps each.
 struct MeasureSet {

@@ -139,7 +139,7 @@ void measure_block(const Source& source, int scale, cv::Rect block, MeasuredCell
     const cv::Point cell(block.x / side, (block.y + y) / side);
     kernels::pool_cells(raw + y * kBlockStride, smoothed + y * kBlockStride, kBlockStride, side, count, pooled);
     for (int measure = 0; measure < kernels::kPooledCount; ++measure) {
-      cells.put(scale * kernels::kPooledCount + measure, cell.y, cell.x, pooled + measure * kBlockStride, count);
+      cells.put(pooled_measure(scale, measure), cell.y, cell.x, pooled + measure * kBlockStride, count);
     }
     keep_planes(scale, cell, count, pooled, planes);
     if (scale > 0) continue;

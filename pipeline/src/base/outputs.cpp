@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <system_error>
 
+#include "base/write_failure.hpp"
+#include "kilnsight/pipeline/descriptor.hpp"
 #include "kilnsight/pipeline/names.hpp"
 
 namespace kilnsight {
@@ -13,23 +15,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void refuse_output(const fs::path& path, int cause) {
-  throw std::system_error(cause, std::generic_category(), "cannot write " + printable(path.string()));
-}
-
 /// Writes a byte, since permissions alone do not show a full disk or a file system that takes no files.
 void try_output_folder(const fs::path& folder, const fs::path& output) {
   std::error_code error;
   fs::create_directories(folder, error);
-  if (error) refuse_output(output, error.value());
+  if (error) fail_to_write(output, error.value());
 
   std::string probe = folder / ".kilnsight-XXXXXX";
-  const int descriptor = ::mkstemp(probe.data());
-  if (descriptor < 0) refuse_output(output, errno);
+  const Descriptor file(::mkstemp(probe.data()));
+  require_written(file.is_open(), output);
   ::unlink(probe.c_str());
-  const int cause = ::write(descriptor, "", 1) == 1 ? 0 : errno;
-  ::close(descriptor);
-  if (cause != 0) refuse_output(output, cause);
+  require_written(::write(file.get(), "", 1) == 1, output);
 }
 
 }  // namespace
@@ -37,8 +33,8 @@ void try_output_folder(const fs::path& folder, const fs::path& output) {
 void prepare_output_file(const fs::path& file) {
   std::error_code missing;
   const fs::file_status status = fs::status(file, missing);
-  if (fs::is_directory(status) || !file.has_filename()) refuse_output(file, EISDIR);
-  if (fs::exists(status) && ::access(file.c_str(), W_OK) != 0) refuse_output(file, errno);
+  if (fs::is_directory(status) || !file.has_filename()) fail_to_write(file, EISDIR);
+  if (fs::exists(status) && ::access(file.c_str(), W_OK) != 0) fail_to_write(file, errno);
   if (!fs::is_other(status)) try_output_folder(fs::absolute(file).parent_path(), file);
 }
 

@@ -102,9 +102,8 @@ std::vector<Example> read_class_folders(const fs::path& folder, const Listing& l
     examples.push_back(std::move(example));
   }
   if (examples.empty() && !unsorted.empty()) {
-    throw InputError(fmt::format(
-        "{}: the images are in no class folder; put good ones in good/, and others in a folder for each defect",
-        printable(folder.string())));
+    throw InputError(
+        folder, "the images are in no class folder; put good ones in good/, and others in a folder for each defect");
   }
   warn_of_files(warn, folder, "left out images that are in no class folder", unsorted);
   warn_of_files(warn, folder, "masks that match no image", masks.unused());

@@ -46,22 +46,22 @@ bool ClassNumbers::is_good(const std::string& name) const {
 }
 
 int ClassNumbers::number(const std::string& name, const fs::path& folder) {
-  const auto refuse = [&](const std::string& why) { throw InputError(printable(folder.string()) + ": " + why); };
   const std::string lower = lower_case(name);
   if (is_good(name)) {
     if (!good_class_.empty() && !good_met_as_.empty() && good_met_as_ != lower) {
-      refuse(fmt::format("training.good_class is {}, but there is a class 'good' too; rename one",
-                         in_quotes(good_class_)));
+      throw InputError(folder, fmt::format("training.good_class is {}, but there is a class 'good' too; rename one",
+                                           in_quotes(good_class_)));
     }
     good_met_as_ = lower;
     return kGood;
   }
-  if (lower == "unknown") refuse("'unknown' is what records call a defect of no trained class; rename that class");
+  if (lower == "unknown")
+    throw InputError(folder, "'unknown' is what records call a defect of no trained class; rename that class");
   const std::string shown = printable(name);
   const auto found = std::ranges::find(names_, lower_case(shown), lower_case);
   if (found != names_.end()) return static_cast<int>(found - names_.begin());
   if (names_.size() > kMaxDefectClasses)
-    refuse(fmt::format("more defect classes than the limit of {}", kMaxDefectClasses));
+    throw InputError(folder, fmt::format("more defect classes than the limit of {}", kMaxDefectClasses));
   names_.push_back(shown);
   return static_cast<int>(names_.size()) - 1;
 }
@@ -77,7 +77,7 @@ Dataset load_dataset(const std::vector<fs::path>& folders, const Recipe& recipe,
     const Listing listing = list_folder(folder, warn);
     std::vector<Example> examples =
         (is_yolo_layout(listing) ? read_yolo : read_class_folders)(folder, listing, classes, warn);
-    if (examples.empty()) throw InputError(printable(folder.string()) + ": holds no images");
+    if (examples.empty()) throw InputError(folder, "holds no images");
     const std::string prefix = folder_prefix(folder);
     for (Example& example : examples) {
       if (!seen.insert(prefix + example.image.name).second) continue;

@@ -50,7 +50,7 @@ class FolderWalk {
     for (fs::directory_iterator entry(folder, error); !error && entry != fs::end(entry); entry.increment(error)) {
       sort_entry(*entry, prefix);
     }
-    if (error && name.empty()) throw InputError(fmt::format("{}: {}", printable(root_.string()), error.message()));
+    if (error && name.empty()) throw InputError(root_, error.message());
     if (error) listing_.images.push_back(name);
   }
 

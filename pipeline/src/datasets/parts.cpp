@@ -35,7 +35,7 @@ std::vector<Part> find_parts(const std::vector<fs::path>& paths, const PartOptio
   for (const fs::path& path : paths) {
     std::error_code error;
     is_folder.push_back(fs::is_directory(path, error));
-    if (error && paths.size() == 1) throw InputError(fmt::format("{}: {}", printable(path.string()), error.message()));
+    if (error && paths.size() == 1) throw InputError(path, error.message());
     if (is_folder.back()) continue;
     const std::string folder = folder_prefix(path.parent_path());
     if (common.empty()) common = folder;

@@ -21,12 +21,11 @@ std::vector<double> label_numbers(const std::string& line) {
   std::vector<double> numbers;
   std::istringstream words(line.substr(0, line.find('#')));
   for (std::string word; words >> word;) {
-    double number = 0;
-    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
-    if (error != std::errc() || end != word.data() + word.size() || !std::isfinite(number)) {
+    const std::optional<double> number = plain_number(word);
+    if (!number) {
       throw InputError(in_quotes(word) + " is not a number; write decimals with a point, and spaces between numbers");
     }
-    numbers.push_back(number);
+    numbers.push_back(*number);
   }
   return numbers;
 }
@@ -88,7 +87,7 @@ std::map<int, std::string> read_yolo_names(const fs::path& folder, const Listing
     }
     return names;
   }
-  throw InputError(printable(folder.string()) + ": has images/ and labels/, but no data.yaml with the classes' names");
+  throw InputError(folder, "has images/ and labels/, but no data.yaml with the classes' names");
 }
 
 std::map<std::string, std::string> label_files_by_key(const Listing& listing) {
@@ -121,7 +120,7 @@ std::vector<Mark> parse_yolo_labels(const std::string& text, const std::map<int,
       const std::vector<double> numbers = label_numbers(line);
       if (!numbers.empty()) marks.push_back(mark_from_numbers(numbers, names));
     } catch (const InputError& error) {
-      throw InputError(fmt::format("{}:{}: {}", printable(source), number, error.what()));
+      throw InputError(fmt::format("{}:{}: {}", source, number, error.what()));
     }
   }
   return marks;
@@ -186,7 +185,7 @@ std::vector<Example> read_yolo(const fs::path& folder, const Listing& listing, C
   }
   // YOLO takes an image without a label file as good, so a misplaced labels/ would teach every defect as good.
   if (used.empty()) {
-    throw InputError(printable(folder.string()) + ": no image has a label file; images/NAME.jpg needs labels/NAME.txt");
+    throw InputError(folder, "no image has a label file; images/NAME.jpg needs labels/NAME.txt");
   }
   warn_of_files(warn, folder, "left out images that are not in an images/ folder", outside);
   warn_of_files(warn, folder, "images without a label file count as good", unlabelled);

@@ -4,8 +4,9 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "kilnsight/fuzzy/quantile.hpp"
 #include "kilnsight/pipeline/error.hpp"
-#include "statistics.hpp"
+#include "kilnsight/pipeline/image_file.hpp"
 
 namespace kilnsight {
 
@@ -14,7 +15,7 @@ void CaptureLimits::fit(std::span<const features::Capture> captures) {
   const auto at = [&](double share, auto measure) {
     std::vector<double> values;
     for (const Capture& capture : captures) values.push_back(measure(capture));
-    return quantile(values, share);
+    return fuzzy::quantile(values, share);
   };
   needs_background = at(0.1, [](const Capture& each) { return each.outline.on_background; }) > 0;
   needs_whole_part = needs_background && at(0.9, [](const Capture& each) { return each.outline.cut; }) == 0;
@@ -64,12 +65,7 @@ std::optional<Fault> CaptureLimits::check(const features::Capture& capture) cons
 
 cv::Rect inspected_area(cv::Size frame, const CaptureOptions& options) {
   constexpr int kLeastSide = 16;
-  const cv::Rect whole({}, frame);
-  const cv::Rect area = options.region.value_or(whole);
-  if ((area & whole) != area) {
-    throw InputError(
-        fmt::format("capture.region does not fit in an image of {} x {} pixels", frame.width, frame.height));
-  }
+  const cv::Rect area = region_of(frame, options);
   if (std::min(area.width, area.height) < kLeastSide) {
     throw InputError(fmt::format("{} x {} pixels is too small to inspect; the least is {} a side", area.width,
                                  area.height, kLeastSide));

@@ -17,6 +17,10 @@ struct Panel {
   const Screen* screen = nullptr;
 };
 
+inline Panel panel_of(const Classifier& classifier, std::span<const Voter> voters) {
+  return {classifier.preparation, voters, classifier.screen ? &*classifier.screen : nullptr};
+}
+
 /// Each cell's log-odds of being defective.
 cv::Mat1f score_cells(const Surface& surface, const Panel& panel);
 

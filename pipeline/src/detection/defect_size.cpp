@@ -4,7 +4,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "kilnsight/features/cell_texture.hpp"
-#include "statistics.hpp"
+#include "kilnsight/fuzzy/quantile.hpp"
 
 namespace kilnsight {
 namespace {
@@ -63,12 +63,12 @@ void measure_defect(const cv::Mat& frame, const features::Outline& outline, std:
   if (own.levels.empty()) return;
 
   std::vector<double> differences = around.levels.empty() ? own.levels : around.levels;
-  const double surface = quantile(differences, 0.5);
+  const double surface = fuzzy::quantile(differences, 0.5);
   for (double& level : differences) level = std::abs(level - surface);
-  const double noise = 1.48 * quantile(differences, 0.5);
+  const double noise = 1.48 * fuzzy::quantile(differences, 0.5);
   differences = own.levels;
   for (double& level : differences) level = std::abs(level - surface);
-  const double peak = quantile(differences, 0.99);
+  const double peak = fuzzy::quantile(differences, 0.99);
 
   // Half of the peak is where a blurred edge lies.
   const double threshold = peak > 4 * noise ? std::max(peak / 2, 3 * noise) : 0;

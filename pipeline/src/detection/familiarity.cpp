@@ -4,7 +4,7 @@
 #include <set>
 
 #include "kilnsight/fuzzy/cluster.hpp"
-#include "statistics.hpp"
+#include "kilnsight/fuzzy/quantile.hpp"
 
 namespace kilnsight {
 namespace {
@@ -54,7 +54,7 @@ Familiarity Familiarity::fit(const fuzzy::Matrix& signatures, std::span<const in
   Familiarity familiarity = whiten_signatures(signatures);
   constexpr double kLeastReach = 50;
   // Not the greatest distance: one stray image must not make every surface familiar.
-  familiarity.reach = std::max(kLeastReach, 3 * quantile(distances, 0.9));
+  familiarity.reach = std::max(kLeastReach, 3 * fuzzy::quantile(distances, 0.9));
   held_out.clear();
   for (const double distance : distances) held_out.push_back(typicality_at(distance, familiarity.reach));
   return familiarity;

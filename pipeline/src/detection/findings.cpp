@@ -6,6 +6,7 @@
 #include <map>
 #include <opencv2/imgproc.hpp>
 
+#include "base/first_few.hpp"
 #include "detection/cell_groups.hpp"
 #include "detection/defect_size.hpp"
 
@@ -106,7 +107,7 @@ void account_for(const fuzzy::FloatVector& cell, const FeatureSet& features, con
   double total = 0;
   for (const auto& fall : falls) total += fall.first;
   const auto deviation = [&](int feature) { return (cell(feature) - good.offset(feature)) / good.scale(feature); };
-  for (const auto& [fall, family] : std::span(falls).first(std::min(falls.size(), kShown))) {
+  for (const auto& [fall, family] : first_few(falls, kShown)) {
     const int feature = std::ranges::max(families[family], {}, [&](int each) { return std::abs(deviation(each)); });
     finding.features.push_back({features.names[feature], features.meanings[feature], deviation(feature), fall / total});
   }

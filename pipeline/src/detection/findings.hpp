@@ -5,7 +5,7 @@
 
 namespace kilnsight {
 
-/// Scores a surface , and fills in the evidence's cell scores, findings and rest.
+/// Scores a surface, and fills in the evidence's cell scores, findings and rest.
 void find_defects(const cv::Mat& frame, const Surface& surface, const Panel& panel, Evidence& evidence);
 
 /// Says of the strongest findings which prototypes they are nearest, and which features set them apart.

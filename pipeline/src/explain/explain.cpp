@@ -6,6 +6,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "base/first_few.hpp"
 #include "base/wording.hpp"
 #include "explain/region_words.hpp"
 #include "kilnsight/pipeline/names.hpp"
@@ -13,11 +14,6 @@
 
 namespace kilnsight {
 namespace {
-
-template <class Item>
-std::span<const Item> first_few(const std::vector<Item>& items, std::size_t count) {
-  return std::span(items).first(std::min(count, items.size()));
-}
 
 std::string_view route_in_words(Route route) {
   switch (route) {

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "base/first_few.hpp"
 #include "base/wording.hpp"
 #include "kilnsight/pipeline/describe.hpp"
 #include "kilnsight/pipeline/explain.hpp"
@@ -37,13 +38,12 @@ std::string classes_in_words(const Model& model) {
 std::string rules_caveat(const ModelDescription& description) {
   return fmt::format(
       "The rules put the first voter's prototypes into words, and decide nothing. Together they agree with the "
-      "classifier on {} of "
-      "the training specimens that the model keeps.",
+      "classifier on {} of the training specimens that the model keeps.",
       wording::percent(description.agreement));
 }
 
 std::span<const RankedFeature> best_features(const ModelDescription& description) {
-  return std::span(description.features).first(std::min(kFeaturesShown, description.features.size()));
+  return first_few(description.features, kFeaturesShown);
 }
 
 nlohmann::ordered_json prototype_groups(const Model& model) {

@@ -22,7 +22,7 @@ void PixelBudget::spend(std::uint64_t width, std::uint64_t height) {
 }
 
 void refuse_damaged(std::string_view format, std::string_view cause) {
-  throw InputError(fmt::format("the {} data is cut short or damaged ({})", format, printable(cause)));
+  throw InputError(fmt::format("the {} data is cut short or damaged ({})", format, cause));
 }
 
 int exif_orientation(std::span<const std::uint8_t> exif) {

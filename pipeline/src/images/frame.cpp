@@ -134,4 +134,11 @@ cv::Mat to_frame(const cv::Mat& pixels, const CaptureOptions& options) {
   return standard_frame(std::move(page), options, /*ours=*/false);
 }
 
+cv::Rect region_of(cv::Size frame, const CaptureOptions& options) {
+  const cv::Rect whole({}, frame);
+  const cv::Rect region = options.region.value_or(whole);
+  if ((region & whole) == region) return region;
+  throw InputError(fmt::format("capture.region does not fit in an image of {} x {} pixels", frame.width, frame.height));
+}
+
 }  // namespace kilnsight

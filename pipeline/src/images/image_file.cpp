@@ -53,7 +53,7 @@ std::vector<cv::Mat> read_frames(const std::filesystem::path& file, const Captur
   const Stream stream(std::fopen(file.c_str(), "rbe"), std::fclose);
   return frames_of({.stream = stream.get(), .size = size, .file = file}, options);
 } catch (const InputError& error) {
-  throw InputError(fmt::format("{}: {}", printable(file.string()), error.what()));
+  throw InputError(file, error.what());
 }
 
 }  // namespace kilnsight

@@ -40,8 +40,8 @@ std::optional<Fault> judge_frame(const cv::Mat& frame, const ModelData& model, E
   }
 
   const Surface surface(frame, evidence.capture, *model.features);
-  const auto& [preparation, screen, voters, good_surface] = model.classifier;
-  find_defects(frame, surface, {preparation, voters, screen ? &*screen : nullptr}, evidence);
+
+  find_defects(frame, surface, panel_of(model.classifier, model.classifier.voters), evidence);
   account_for_findings(surface, *model.features, model.classifier, evidence);
   evidence.typicality = model.familiarity.typicality(surface.signature());
   if (!model.limits.saw_colour && is_coloured(frame)) {

@@ -83,7 +83,7 @@ ModelData read_model_body(std::string_view bytes, const std::string& source) {
   ModelData model = body.get<ModelData>();
   model.recipe = parse_recipe(body.at("recipe"), source);
   if (body.at("stage_versions") != nlohmann::json(stage_versions(model.recipe))) {
-    throw InputError(fmt::format("{}: its texture stages are from a newer release; upgrade Kilnsight", source));
+    throw InputError(source, "its texture stages are from a newer release; upgrade Kilnsight");
   }
   check_model(model);
   return model;
@@ -101,15 +101,15 @@ std::string encode_model(const ModelData& model) {
 }
 
 ModelData decode_model(std::string_view bytes, const std::string& source) {
-  if (!bytes.starts_with(kModelMagic)) throw InputError(fmt::format("{}: not a Kilnsight model", source));
-  if (bytes.size() < kBodyOffset) throw InputError(fmt::format("{}: the model is damaged: it is cut short", source));
+  if (!bytes.starts_with(kModelMagic)) throw InputError(source, "not a Kilnsight model");
+  if (bytes.size() < kBodyOffset) throw InputError(source, "the model is damaged: it is cut short");
   if (const auto format = number_at<std::uint32_t>(bytes, kModelMagic.size()); format != kModelFormat) {
     throw InputError(fmt::format("{}: the model has format {}, from a newer release; this one reads format {}", source,
                                  format, kModelFormat));
   }
   const std::string_view body = bytes.substr(kBodyOffset);
   if (XXH3_64bits(body.data(), body.size()) != number_at<std::uint64_t>(bytes, kChecksumOffset)) {
-    throw InputError(fmt::format("{}: the model is damaged or cut short: its checksum is wrong", source));
+    throw InputError(source, "the model is damaged or cut short: its checksum is wrong");
   }
   try {
     ModelData model = read_model_body(body, source);

@@ -8,6 +8,7 @@
 #include <iterator>
 
 #include "base/wording.hpp"
+#include "base/write_failure.hpp"
 #include "kilnsight/pipeline/names.hpp"
 #include "kilnsight/pipeline/outputs.hpp"
 
@@ -33,7 +34,7 @@ void copy_whole(const fs::path& source, const fs::path& target) {
   if (!error) fs::rename(draft, target, error);
   if (!error) return;
   ::unlink(draft.c_str());
-  throw std::system_error(error, "cannot write " + printable(target.string()));
+  fail_to_write(target, error.value());
 }
 
 }  // namespace

@@ -51,7 +51,7 @@ fuzzy::Vocabulary grading_vocabulary(const GradingOptions& options) {
         known.push_back(term);
       }
     } catch (const std::invalid_argument& error) {
-      throw InputError(printable(fmt::format("{}: {}", variable, error.what())));
+      throw InputError(fmt::format("{}: {}", variable, error.what()));
     }
   }
   return vocabulary;
@@ -89,7 +89,7 @@ GradingRule read_grading_rule(const std::string& text, const fuzzy::Vocabulary& 
   }
   return {text, std::move(rule), *conclusion};
 } catch (const std::invalid_argument& error) {
-  throw InputError(printable(fmt::format("rule \"{}\": {}", text, error.what())));
+  throw InputError(fmt::format("rule \"{}\": {}", text, error.what()));
 }
 
 bool fully_measured(const Region& region) {

@@ -11,7 +11,7 @@ PartPattern::PartPattern(const std::string& pattern) {
   if (pattern.empty()) return;
   expression_ = std::make_unique<RE2>(pattern, RE2::Quiet);
   if (!expression_->ok()) {
-    throw InputError(in_quotes(pattern) + " is not a regular expression: " + printable(expression_->error()));
+    throw InputError(in_quotes(pattern) + " is not a regular expression: " + expression_->error());
   }
   if (expression_->NumberOfCapturingGroups() == 0) {
     throw InputError(in_quotes(pattern) + " has no group; put brackets round the part's id, as in '([^/]+)__'");

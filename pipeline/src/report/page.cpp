@@ -51,7 +51,7 @@ std::filesystem::path prepare_report(const std::filesystem::path& folder) {
   std::filesystem::path file = report_file(folder);
   prepare_output_file(file);
   if (std::filesystem::is_regular_file(file) && !is_kilnsight_page(file)) {
-    throw InputError(printable(file.string()) + " is not a Kilnsight report, so it is kept; choose another folder");
+    throw InputError(file.string() + " is not a Kilnsight report, so it is kept; choose another folder");
   }
   return file;
 }

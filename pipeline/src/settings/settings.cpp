@@ -1,5 +1,6 @@
 #include "kilnsight/pipeline/settings.hpp"
 
+#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
 #include "kilnsight/pipeline/error.hpp"
@@ -15,11 +16,6 @@ Setting optional_setting(std::string key, std::optional<Number>& field, Number (
             field = value.is_auto() ? std::nullopt : std::optional((value.*convert)(bounds));
           },
           [&field] { return field ? YamlValue::number(*field) : YamlValue::scalar("auto"); }};
-}
-
-std::string without_outer_spaces(const std::string& text) {
-  const std::size_t first = text.find_first_not_of(' ');
-  return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(' ') + 1 - first);
 }
 
 void set_origin(YamlValue& value, const std::string& place, const std::string& key) {
@@ -103,7 +99,7 @@ void Settings::assign(const std::string& assignment) {
   const std::string place = "--set";
   const std::size_t equals = assignment.find('=');
   if (equals == std::string::npos) YamlValue{.place = place}.refuse(in_quotes(assignment) + " is not key.path=value");
-  const std::string key = without_outer_spaces(assignment.substr(0, equals));
+  const std::string key(absl::StripAsciiWhitespace(assignment.substr(0, equals)));
   const std::string text = assignment.substr(equals + 1);
   const Setting* known = find(key);
   if (known == nullptr) refuse_key({.place = place, .path = key});

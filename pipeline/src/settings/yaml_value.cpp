@@ -43,9 +43,8 @@ double YamlValue::as_number(Bounds bounds) const {
   std::string_view digits = as_text();
   if (digits.empty()) refuse("a number is missing");
   if (digits.starts_with('+')) digits.remove_prefix(1);
-  double value = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
-  if (error != std::errc() || end != digits.end() || !std::isfinite(value)) {
+  const std::optional<double> number = plain_number(digits);
+  if (!number) {
     const char* hint = text.find(',') != std::string::npos ? "; write decimals with a point, and no commas" : "";
     refuse(fmt::format("expected a number, not {}{}", in_quotes(text), hint));
   }
@@ -53,6 +52,7 @@ double YamlValue::as_number(Bounds bounds) const {
   if (digits.size() > 1 && digits[0] == '0' && digits[1] >= '0' && digits[1] <= '9') {
     refuse(fmt::format("{} could be octal; write it without the leading zero", in_quotes(text)));
   }
+  const double value = *number;
   const bool on_bound = value == bounds.least || value == bounds.most;
   if (value < bounds.least || value > bounds.most || (bounds.exclusive && on_bound)) {
     refuse(fmt::format("must be {}, not {}", bounds_in_words(bounds), in_quotes(text)));
@@ -91,7 +91,7 @@ const std::vector<YamlValue>& YamlValue::as_map() const {
 }
 
 void YamlValue::refuse(const std::string& why) const {
-  throw InputError(printable(fmt::format("{}: {}{}{}", place, path, path.empty() ? "" : ": ", why)));
+  throw InputError(fmt::format("{}: {}{}{}", place, path, path.empty() ? "" : ": ", why));
 }
 
 }  // namespace kilnsight

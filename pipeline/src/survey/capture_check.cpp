@@ -5,11 +5,11 @@
 
 #include "base/wording.hpp"
 #include "kilnsight/features/capture.hpp"
+#include "kilnsight/fuzzy/quantile.hpp"
 #include "kilnsight/pipeline/files.hpp"
 #include "kilnsight/pipeline/outputs.hpp"
 #include "kilnsight/pipeline/pictures.hpp"
 #include "output/canvas.hpp"
-#include "statistics.hpp"
 #include "survey/survey_pages.hpp"
 
 namespace kilnsight {
@@ -56,8 +56,7 @@ std::string photograph_in_words(const Photograph& photograph) {
       fmt::format("{}: {}x{}, {}, brightness {:.0f}%, focus {:.2f}", printable(photograph.name), photograph.size.width,
                   photograph.size.height, outline.on_background ? "part on a background" : "all surface",
                   100 * exposure.brightness, exposure.focus);
-  if (photograph.capture.exposure.edge_width > 0)
-    words += fmt::format(", edge {:.1f} px wide", photograph.capture.exposure.edge_width);
+  if (exposure.edge_width > 0) words += fmt::format(", edge {:.1f} px wide", exposure.edge_width);
   const std::vector<std::string> advice = advice_on(photograph);
   return advice.empty() ? words + ". Fine." : fmt::format("{}. {}", words, fmt::join(advice, " "));
 }
@@ -74,8 +73,8 @@ void mark_clipped_pixels(cv::Mat& picture, const cv::Mat& frame, const std::vect
     cv::resize(clipped, shown, picture.size(), 0, 0, cv::INTER_AREA);
     picture.setTo(colour, shown & part);
   };
-  mark(grey > 0.985 * white, {255, 0, 255});
-  mark(grey < 0.015 * white, {255, 130, 0});
+  mark(grey > features::kPureWhite * white, {255, 0, 255});
+  mark(grey < features::kPureBlack * white, {255, 130, 0});
 }
 
 cv::Mat check_picture(const cv::Mat& frame, const Photograph& photograph) {
@@ -117,7 +116,7 @@ std::string oddities_in_words(const std::vector<Photograph>& photographs) {
     std::vector<double> values;
     values.reserve(photographs.size());
     for (const Photograph& photograph : photographs) values.push_back(photograph.capture.exposure.*measure);
-    return quantile(values, 0.5);
+    return fuzzy::quantile(values, 0.5);
   };
   if (photographs.size() < 3) return {};
   const double brightness = median(&features::Exposure::brightness);

@@ -24,19 +24,16 @@ void survey_pages(std::span<const ImageFile> images, const CaptureOptions& optio
   const auto measure_file = [&](std::size_t index) {
     const ImageFile& image = images[index];
     Pages pages;
+    std::vector<cv::Mat> frames;
     try {
-      const std::vector<cv::Mat> frames = read_frames(image.path, options);
+      frames = read_frames(image.path, options);
       for (const cv::Mat& frame : frames) {
-        const cv::Rect whole({}, frame.size());
-        const cv::Rect region = options.region.value_or(whole);
-        if ((region & whole) != region) {
-          throw InputError(printable(image.path.string()) + ": capture.region does not lie within the image");
-        }
         const std::string page = frames.size() > 1 ? fmt::format("#{}", pages.results.size() + 1) : "";
-        pages.results.push_back(measure(image, image.name + page, frame(region)));
+        pages.results.push_back(measure(image, image.name + page, frame(region_of(frame.size(), options))));
       }
     } catch (const InputError& error) {
-      pages.fault = error.what();
+      // Only an error of reading names its file already.
+      pages.fault = frames.empty() ? error.what() : InputError(image.path, error.what()).what();
     }
     return pages;
   };

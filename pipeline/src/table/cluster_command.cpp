@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "base/wording.hpp"
 #include "kilnsight/fuzzy/outliers.hpp"
 #include "kilnsight/fuzzy/validity.hpp"
 #include "table/cluster_plot.hpp"
@@ -115,8 +116,9 @@ Names cluster_warnings(const ClusteredTable& found) {
 }
 
 std::string cluster_title(const ClusteredTable& found) {
-  return fmt::format("{} samples in {} cluster{} by {}, m = {}", found.samples.rows(), found.options.clusters,
-                     found.options.clusters == 1 ? "" : "s", name_of(found.options.method), found.options.fuzzifier);
+  return fmt::format("{} samples in {} by {}, m = {}", found.samples.rows(),
+                     wording::counted(found.options.clusters, "cluster"), name_of(found.options.method),
+                     found.options.fuzzifier);
 }
 
 Outcome cluster_outcome(const ClusteredTable& found) {

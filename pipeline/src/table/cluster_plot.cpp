@@ -1,5 +1,6 @@
 #include "table/cluster_plot.hpp"
 
+#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
 #include <array>
@@ -14,10 +15,7 @@ constexpr std::array<std::string_view, 10> kClusterColours = {"#0072b2", "#d55e0
 constexpr Eigen::Index kMostDots = 5000;
 
 std::string svg_text(double x, double y, std::string_view attributes, std::string_view text) {
-  std::string escaped;
-  for (const char letter : printable(text)) {
-    escaped += letter == '&' ? "&amp;" : letter == '<' ? "&lt;" : letter == '>' ? "&gt;" : std::string(1, letter);
-  }
+  const std::string escaped = absl::StrReplaceAll(printable(text), {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}});
   return fmt::format("<text x='{:.1f}' y='{:.1f}' {}>{}</text>\n", x, y, attributes, escaped);
 }
 

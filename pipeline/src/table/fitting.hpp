@@ -44,7 +44,7 @@ auto naming_file(const std::filesystem::path& file, const Work& work) {
   try {
     return work();
   } catch (const std::invalid_argument& error) {
-    throw InputError(printable(file.string() + ": " + error.what()));
+    throw InputError(file, error.what());
   }
 }
 

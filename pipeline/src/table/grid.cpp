@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "kilnsight/fuzzy/quantile.hpp"
 #include "kilnsight/pipeline/error.hpp"
 
 namespace kilnsight::table {
@@ -110,10 +111,9 @@ std::ptrdiff_t filled_cells(const GridRow& row) { return std::ssize(row.cells) -
 std::vector<GridRow>::iterator likeliest_header(std::vector<GridRow>& rows) {
   std::vector<std::ptrdiff_t> counts(rows.size());
   std::ranges::transform(rows, counts.begin(), filled_cells);
-  const auto usual = counts.begin() + std::ssize(counts) / 2;
-  std::ranges::nth_element(counts, usual);
+  const std::ptrdiff_t usual = fuzzy::quantile(counts, 0.5);
   return std::ranges::find_if(
-      rows, [&](const GridRow& row) { return filled_cells(row) + (row.cells[0].empty() ? 1 : 0) >= *usual; });
+      rows, [&](const GridRow& row) { return filled_cells(row) + (row.cells[0].empty() ? 1 : 0) >= usual; });
 }
 
 void check_grid(const Grid& grid) {
@@ -158,7 +158,7 @@ std::size_t Grid::column(const std::string& name) const {
                      in_quotes(nearest_name(name, header.cells))));
 }
 
-void Grid::refuse(const std::string& why) const { throw InputError(fmt::format("{}: {}", printable(source), why)); }
+void Grid::refuse(const std::string& why) const { throw InputError(source, why); }
 
 void Grid::refuse(const GridRow& row, std::size_t column, const std::string& why) const {
   refuse(fmt::format("row {}, column {} ({}): {}", row.number, column + 1, in_quotes(header.cell(column)), why));

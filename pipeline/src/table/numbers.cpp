@@ -7,17 +7,9 @@
 #include <cmath>
 #include <string>
 
+#include "kilnsight/pipeline/text.hpp"
+
 namespace kilnsight::table {
-namespace {
-
-std::optional<double> plain_number(std::string_view text) {
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(value)) return std::nullopt;
-  return value;
-}
-
-}  // namespace
 
 std::optional<double> read_number(std::string_view text, char decimal_mark) {
   if (decimal_mark == '.') {

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "kilnsight/pipeline/csv.hpp"
+#include "kilnsight/pipeline/formats.hpp"
 #include "table/numbers.hpp"
 
 namespace kilnsight::table {
@@ -132,7 +133,7 @@ Answer Outcome::in(Format format) const {
     Json document = Json::object();
     for (const auto& [key, fact] : facts) document[key] = std::visit(FactAsJson(), fact);
     document[rows_key] = FactAsJson()(rows);
-    answer.text = document.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+    answer.text = json_text(document) + '\n';
   }
   return answer;
 }

@@ -21,7 +21,7 @@ fuzzy::Rule checked_rule(const YamlValue& value, const fuzzy::Vocabulary& terms)
     }
     return rule;
   } catch (const std::invalid_argument& error) {
-    value.refuse(printable(error.what()));
+    value.refuse(error.what());
   }
 }
 
@@ -32,7 +32,7 @@ fuzzy::RuleBase read_rule_file(const std::filesystem::path& file) {
   std::vector<YamlValue> rules;
   Settings settings = rule_file_settings(base, rules);
   settings.read_file(file);
-  if (rules.empty()) YamlValue{.place = printable(file.string()), .path = "rules"}.refuse("there are none");
+  if (rules.empty()) YamlValue{.place = file.string(), .path = "rules"}.refuse("there are none");
   for (const YamlValue& rule : rules) base.rules.push_back(checked_rule(rule, base.terms));
   return base;
 }

@@ -205,7 +205,7 @@ fuzzy::Matrix picked(const fuzzy::Matrix& all, const std::vector<int>& rows) { r
 void check_distinct_files(const std::filesystem::path& output, const std::filesystem::path& input) {
   std::error_code missing;
   if (std::filesystem::equivalent(output, input, missing)) {
-    throw InputError(printable(output.string()) + ": this is the table itself; choose another file to write");
+    throw InputError(output, "this is the table itself; choose another file to write");
   }
 }
 

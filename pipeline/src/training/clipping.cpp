@@ -49,8 +49,8 @@ std::vector<Clipping> clip_shot(const cv::Mat& frame, const Shot& shot) {
   cv::Mat pieces;
   cv::Mat1i boxes;
   cv::Mat centres;
-  const int count = cv::connectedComponentsWithStats(read_labels(*shot.example, shot.size)(shot.area) != kGood, pieces,
-                                                     boxes, centres);
+  const int count =
+      cv::connectedComponentsWithStats(read_mask(*shot.example, shot.size)(shot.area), pieces, boxes, centres);
   std::vector<Clipping> clippings;
   for (int piece = 1; piece < count && clippings.size() < kMostPiecesInShot; ++piece) {
     const cv::Rect tight(boxes(piece, 0), boxes(piece, 1), boxes(piece, 2), boxes(piece, 3));

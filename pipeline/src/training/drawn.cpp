@@ -3,7 +3,7 @@
 #include <cmath>
 #include <opencv2/imgproc.hpp>
 
-#include "statistics.hpp"
+#include "kilnsight/fuzzy/quantile.hpp"
 
 namespace kilnsight {
 namespace {
@@ -137,7 +137,7 @@ double faintest_contrast(const cv::Mat& frame, const features::Capture& capture)
         std::hypot(features::luma_at(frame, x + kReach, y) - here, features::luma_at(frame, x, y + kReach) - here) /
         (here + 0.01));
   }
-  return std::clamp(0.05 + 2.5 * quantile(steps, 0.75), 0.0, 0.32);
+  return std::clamp(0.05 + 2.5 * fuzzy::quantile(steps, 0.75), 0.0, 0.32);
 }
 
 Sketch random_sketch(cv::Size frame, double faint, cv::RNG& random) {

@@ -8,6 +8,8 @@
 #include <numeric>
 #include <opencv2/imgproc.hpp>
 
+#include "training/groups.hpp"
+
 namespace kilnsight {
 namespace {
 
@@ -143,24 +145,6 @@ std::vector<ShotPair> candidate_pairs(std::span<const Fingerprint> prints) {
   return pairs;
 }
 
-std::vector<int> connected_groups(int count, const std::vector<ShotPair>& pairs) {
-  std::vector<int> parent(count);
-  std::iota(parent.begin(), parent.end(), 0);
-  const auto root = [&](int i) {
-    while (parent[i] != i) i = parent[i] = parent[parent[i]];
-    return i;
-  };
-  for (const ShotPair& pair : pairs) {
-    const int a = root(pair.first);
-    const int b = root(pair.second);
-    parent[std::max(a, b)] = std::min(a, b);
-  }
-  std::vector<int> groups(count);
-  int next = 0;
-  for (int i = 0; i < count; ++i) groups[i] = root(i) == i ? next++ : groups[root(i)];
-  return groups;
-}
-
 /// More frames than one part plausibly has shots are alike by their print, or by dust on the lens. Among those, only
 /// pairs that stand well above the crowd stay. Returns whether any pair went.
 bool thin_crowds(const std::vector<int>& groups, std::vector<ShotPair>& pairs) {
@@ -195,7 +179,9 @@ std::vector<int> group_shots(std::span<const Fingerprint> prints) {
   });
   std::erase_if(pairs, [](const ShotPair& pair) { return pair.likeness < kLeastLikeness; });
   while (true) {
-    std::vector<int> groups = connected_groups(static_cast<int>(prints.size()), pairs);
+    Groups joined(prints.size());
+    for (const ShotPair& pair : pairs) joined.join(pair.first, pair.second);
+    std::vector<int> groups = joined.numbers();
     if (!thin_crowds(groups, pairs)) return groups;
   }
 }

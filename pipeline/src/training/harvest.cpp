@@ -68,13 +68,13 @@ struct Quotas {
       defective += std::max<int>(1, static_cast<int>(shot.example->marks.size()));
       defective_pixels += shot.area.area();
     }
-    const bool by_cell = course.recipe.classifier.level == Level::cell;
+
     ordinary = std::max(2, kOrdinaryCells / good);
     hard = std::max(4, kHardCells / good);
-    vary = by_cell && defective_pixels < kVariedPixels;
+    vary = course.by_cell() && defective_pixels < kVariedPixels;
     // Where defects are also transplanted, there are many more bags to share the budget.
     defect = std::clamp(kDefectCells / (1 + 2 * defective), 6, course.clippings.empty() ? 160 : 32);
-    drawn_copies = std::min((by_cell ? kDrawnDefects : kDrawnWideFaults) / drawn, kMostDrawnCopies);
+    drawn_copies = std::min((course.by_cell() ? kDrawnDefects : kDrawnWideFaults) / drawn, kMostDrawnCopies);
   }
 };
 
@@ -88,7 +88,7 @@ class Picker {
         surface_(scene_.frame, scene_.capture, course.features),
         random_(key.random(~course.recipe.training.seed)),
         bags_(bags) {
-    if (course.recipe.classifier.level == Level::cell) return;
+    if (course.by_cell()) return;
     // The whole image is one cell, and has one class.
     scene_.defects.resize(std::min<std::size_t>(scene_.defects.size(), 1));
     for (Zone& zone : scene_.defects)

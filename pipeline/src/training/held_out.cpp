@@ -3,7 +3,7 @@
 #include <map>
 
 #include "detection/findings.hpp"
-#include "statistics.hpp"
+#include "kilnsight/fuzzy/quantile.hpp"
 
 namespace kilnsight {
 namespace {
@@ -24,7 +24,7 @@ int probes_per_scene(const Course& course, const Shot& shot) {
 }
 
 Sketch probe_sketch(const Course& course, cv::Size frame, double contrast, cv::RNG& random) {
-  if (course.recipe.classifier.level == Level::image) return wide_sketch(frame, random);
+  if (!course.by_cell()) return wide_sketch(frame, random);
   const auto spots = static_cast<int>(std::size(kProbeSpots));
   const int choice = random.uniform(0, spots + static_cast<int>(std::size(kProbeLines)));
   if (choice < spots) return {DrawnKind::spot, kProbeSpots[choice], -contrast};
@@ -38,10 +38,7 @@ Evidence judge_scene(const Course& course, const Classifier& classifier, const S
                     .size = shot.size,
                     .capture = shot.capture};
   find_defects(scene.frame, Surface(scene.frame, scene.capture, course.features),
-               {classifier.preparation,
-                {&classifier.voters.at(shot.fold), 1},
-                classifier.screen ? &*classifier.screen : nullptr},
-               evidence);
+               panel_of(classifier, {&classifier.voters.at(shot.fold), 1}), evidence);
   return evidence;
 }
 
@@ -94,7 +91,7 @@ Trial judge_held_out(const Course& course, const Classifier& classifier) {
   const auto takes_probes = [&](const Shot& shot) { return few_good ? shot.shows_good() : shot.label() == kGood; };
   double room = 0;
   for (const Shot& shot : course.shots) room += takes_probes(shot) ? probes_per_scene(course, shot) : 0;
-  const double copies = std::min(kProbeCount / room, course.recipe.classifier.level == Level::cell ? 30.0 : 1.0);
+  const double copies = std::min(kProbeCount / room, course.by_cell() ? 30.0 : 1.0);
 
   std::vector<Trial> each(course.shots.size());
   for_each_frame(
@@ -149,7 +146,7 @@ std::vector<DetectionLimit> detection_limits(std::span<const Probe> probes, cons
     }
     if (by_size.empty()) continue;
     DetectionLimit& limit = limits.emplace_back(
-        DetectionLimit{.kind = kind == DrawnKind::spot ? "spot" : "line", .contrast = quantile(contrasts, 0.5)});
+        DetectionLimit{.kind = kind == DrawnKind::spot ? "spot" : "line", .contrast = fuzzy::quantile(contrasts, 0.5)});
     for (const auto& [size, tally] : by_size) {
       if (10 * tally.stopped < 9 * tally.drawn) break;
       limit.size = size;

@@ -9,6 +9,7 @@
 namespace kilnsight {
 namespace {
 
+using features::cell_grid;
 using features::kCellSize;
 
 // Only the most defective few cells stand for a defect: the others would teach that ordinary surface is one.
@@ -18,8 +19,6 @@ constexpr int kKeptOfImage = 2;
 // Cells this near to a defect see it in their neighbourhood.
 constexpr int kDoubtfulMargin = 2;
 constexpr double kTransplantShare = 0.45;
-
-cv::Size cell_grid(cv::Size frame) { return {cv::divUp(frame.width, kCellSize), cv::divUp(frame.height, kCellSize)}; }
 
 // The cells in which `marked`, whose corner is at `origin` in the frame, has more than a stray pixel.
 std::vector<cv::Point> marked_cells(const cv::Mat1b& marked, cv::Point origin) {
@@ -58,8 +57,7 @@ void add_zone(Zone zone, Scene& scene) {
 
 void add_mask_zones(const Shot& shot, Scene& scene) {
   cv::Mat marked;
-  cv::resize(read_labels(*shot.example, shot.size)(shot.area) != kGood, marked, scene.frame.size(), 0, 0,
-             cv::INTER_NEAREST);
+  cv::resize(read_mask(*shot.example, shot.size)(shot.area), marked, scene.frame.size(), 0, 0, cv::INTER_NEAREST);
   cv::Mat pieces;
   cv::Mat1i boxes;
   cv::Mat centres;

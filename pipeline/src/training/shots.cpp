@@ -13,6 +13,7 @@
 #include "kilnsight/pipeline/train.hpp"
 #include "model/model_data.hpp"
 #include "training/duplicates.hpp"
+#include "training/groups.hpp"
 
 namespace kilnsight {
 namespace {
@@ -42,12 +43,12 @@ FirstLook look_at(const Example& example, const CaptureOptions& options) {
     try {
       shot.area = inspected_area(frame.size(), options);
     } catch (const InputError& error) {
-      return {.problem = fmt::format("{}: {}", example.image.path.string(), error.what())};
+      return {.problem = InputError(example.image.path, error.what()).what()};
     }
     shot.colour = frame.channels() > 1;
     shot.capture = features::measure_capture(frame(shot.area), options.find_part);
     shot.digest = frame_digest(frame);
-    shot.located = !example.marks.empty() || !read_labels(example, frame.size()).empty();
+    shot.located = !example.marks.empty() || !read_mask(example, frame.size()).empty();
     look.pages.push_back(std::move(shot));
     look.fingerprints.push_back(fingerprint(frame));
   }
@@ -56,25 +57,15 @@ FirstLook look_at(const Example& example, const CaptureOptions& options) {
 
 // Joins the shots that share a name's part or a group of near-duplicates, and numbers the parts from 0.
 void number_parts(std::vector<Shot>& shots, const std::vector<int>& lookalikes) {
-  std::vector<int> leaders(shots.size());
-  std::iota(leaders.begin(), leaders.end(), 0);
-  const auto leader = [&](int shot) {
-    while (leaders[shot] != shot) shot = leaders[shot] = leaders[leaders[shot]];
-    return shot;
-  };
+  Groups parts(shots.size());
   std::map<std::string_view, int> by_name;
   std::map<int, int> by_look;
   for (int shot = 0; shot < std::ssize(shots); ++shot) {
-    for (const int other : {by_name.emplace(shots[shot].example->part, shot).first->second,
-                            by_look.emplace(lookalikes[shot], shot).first->second}) {
-      const int joined = leader(other);
-      leaders[leader(shot)] = joined;
-    }
+    parts.join(shot, by_name.emplace(shots[shot].example->part, shot).first->second);
+    parts.join(shot, by_look.emplace(lookalikes[shot], shot).first->second);
   }
-  std::map<int, int> numbers;
-  for (int shot = 0; shot < std::ssize(shots); ++shot) {
-    shots[shot].part = numbers.emplace(leader(shot), static_cast<int>(numbers.size())).first->second;
-  }
+  const std::vector<int> numbers = parts.numbers();
+  for (std::size_t shot = 0; shot < shots.size(); ++shot) shots[shot].part = numbers[shot];
 }
 
 // Where few images show a background, those few were mistaken: a dark band or a shadow is surface too.
@@ -161,7 +152,7 @@ void for_each_frame(std::span<const Shot> shots, const CaptureOptions& options, 
       if (frames.empty()) frames = read_frames(example->image.path, options);
       const Shot& shot = shots[index];
       if (shot.page >= std::ssize(frames) || frames[shot.page].size() != shot.size) {
-        throw InputError(fmt::format("{}: the file changed during training", example->image.path.string()));
+        throw InputError(example->image.path, "the file changed during training");
       }
       visit(index, frames[shot.page](shot.area));
     }

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "statistics.hpp"
+#include "kilnsight/fuzzy/quantile.hpp"
 
 namespace kilnsight {
 
@@ -15,8 +15,8 @@ std::vector<Suspect> find_suspects(std::span<const HeldOut> shots, const Inspect
   }
   // A mislabelled image moves the calibration towards itself, so the bulk of the good scores is asked too.
   const bool has_good = !good_scores.empty();
-  const double usual = has_good ? quantile(good_scores, 0.5) : 0;
-  const double far_out = has_good ? usual + 4 * (quantile(good_scores, 0.9) - usual) : 0;
+  const double usual = has_good ? fuzzy::quantile(good_scores, 0.5) : 0;
+  const double far_out = has_good ? usual + 4 * (fuzzy::quantile(good_scores, 0.9) - usual) : 0;
   const double plain = inspector.score_at(0.8);
 
   std::vector<Suspect> suspects;

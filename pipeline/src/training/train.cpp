@@ -59,7 +59,7 @@ void require_both_sides(std::span<const Bag> bags) {
 Classifier learn(const Course& course, std::vector<Bag>& bags, const Progress& report) {
   Classifier classifier{.preparation = fit_preparation(course, bags), .good_surface = describe_good_surface(bags)};
   const double scouting_fuzzifier = course.recipe.classifier.fuzzifier.value_or(*ClassifierOptions().fuzzifier);
-  const int rounds = course.recipe.classifier.level == Level::cell ? kScoutRounds : 0;
+  const int rounds = course.by_cell() ? kScoutRounds : 0;
   for (int round = 0; round < rounds; ++round) {
     const Voter scout = train_voter(course, {bags, classifier.preparation, kNoFold, kScoutSteps, scouting_fuzzifier});
     std::ranges::move(guided_harvest(course, {classifier.preparation, {&scout, 1}}, round), std::back_inserter(bags));

@@ -2,9 +2,10 @@
 
 #include <numbers>
 
+#include "base/statistics.hpp"
+#include "kilnsight/fuzzy/quantile.hpp"
 #include "kilnsight/fuzzy/refine.hpp"
 #include "kilnsight/fuzzy/validity.hpp"
-#include "statistics.hpp"
 #include "training/sampler.hpp"
 
 namespace kilnsight {
@@ -61,19 +62,16 @@ fuzzy::Matrix sample_features(std::span<const Bag> bags, Wanted wanted) {
 // The share of pairs of a good and a defective bag that the voter ranks rightly.
 double held_out_ranking(const Syllabus& syllabus, const Voter& voter) {
   Ballot ballot(voter);
-  std::vector<std::pair<float, bool>> ranked;
+  std::vector<double> good;
+  std::vector<double> defective;
   for (const Bag& bag : syllabus.bags) {
     if (bag.fold != syllabus.held_out) continue;
     ballot.cast(syllabus.preparation.apply(bag.features));
     float strongest = ballot.score(0);
     for (int cell = 1; cell < bag.features.rows(); ++cell) strongest = std::max(strongest, ballot.score(cell));
-    ranked.emplace_back(strongest, bag.label != kGood);
+    (bag.label == kGood ? good : defective).push_back(strongest);
   }
-  std::ranges::sort(ranked);
-  double good = 0;
-  double right = 0;
-  for (const auto& [score, defective] : ranked) (defective ? right : good) += defective ? good : 1;
-  return right / std::max(1.0, good * (static_cast<double>(ranked.size()) - good));
+  return good.empty() || defective.empty() ? 0 : area_under_roc(good, defective);
 }
 
 }  // namespace
@@ -86,7 +84,7 @@ Voter train_voter(const Course& course, const Syllabus& syllabus) {
   const ClassifierOptions& options = course.recipe.classifier;
   Sampler sampler(course, syllabus);
   Voter voter;
-  if (options.level == Level::cell) {
+  if (course.by_cell()) {
     // One prototype for each class shapes the space first, since clusters in a random one would mean nothing.
     const Batch first = sampler.spread(kCellsToCluster);
     voter.embedding =
@@ -104,7 +102,7 @@ Voter train_voter(const Course& course, const Syllabus& syllabus) {
   const fuzzy::Matrix points = voter.embedding.apply(known.features).cast<double>();
   const Eigen::VectorXd nearest = fuzzy::squared_distances(points, voter.prototypes.centres).rowwise().minCoeff();
   // Twice as far as nearly every training cell lies from its nearest prototype.
-  voter.reach = static_cast<float>(std::max(1e-6, 4 * quantile(std::vector(nearest.begin(), nearest.end()), 0.99)));
+  voter.reach = static_cast<float>(std::max(1e-6, 4 * fuzzy::quantile(nearest, 0.99)));
   if (options.kind == ClassifierKind::neighbours && !syllabus.screen) {
     voter.neighbours = {points, fuzzy::crisp_grades(known.labels(), course.classes), options.neighbours,
                         syllabus.fuzzifier};
@@ -129,7 +127,7 @@ Screen train_screen(const Course& course, std::span<const Bag> bags, const Class
       if (voting.score(cell) > 0) suspicious.push_back(screening.score(cell));
     }
   }
-  screen.threshold = suspicious.empty() ? kOutsideScore : std::min(-2.0F, quantile(suspicious, 0.02));
+  screen.threshold = suspicious.empty() ? kOutsideScore : std::min(-2.0F, fuzzy::quantile(suspicious, 0.02));
   return screen;
 }
 
@@ -137,8 +135,7 @@ double settle_fuzzifier(const Course& course, Syllabus syllabus) {
   const ClassifierOptions& options = course.recipe.classifier;
   if (options.fuzzifier) return *options.fuzzifier;
   syllabus.held_out = 0;
-  const auto candidates =
-      options.level == Level::cell ? std::span<const double>(fuzzy::kCellFuzzifiers) : fuzzy::kTableFuzzifiers;
+  const auto candidates = course.by_cell() ? std::span<const double>(fuzzy::kCellFuzzifiers) : fuzzy::kTableFuzzifiers;
   return fuzzy::choose_fuzzifier(candidates, [&](double fuzzifier) {
     syllabus.fuzzifier = fuzzifier;
     return held_out_ranking(syllabus, train_voter(course, syllabus));

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "clock.hpp"
-#include "descriptor.hpp"
+#include "kilnsight/pipeline/descriptor.hpp"
 
 namespace kilnsight::station {
 

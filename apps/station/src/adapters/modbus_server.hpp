@@ -3,7 +3,7 @@
 #include <list>
 
 #include "adapters/handshake.hpp"
-#include "descriptor.hpp"
+#include "kilnsight/pipeline/descriptor.hpp"
 #include "service/service.hpp"
 
 namespace kilnsight::station {

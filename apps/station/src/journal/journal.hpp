@@ -3,8 +3,8 @@
 #include <functional>
 #include <mutex>
 
-#include "descriptor.hpp"
 #include "journal/database.hpp"
+#include "kilnsight/pipeline/descriptor.hpp"
 
 namespace kilnsight::station {
 

@@ -24,6 +24,10 @@ struct Outline {
   bool cut = false;
 };
 
+/// Lumas beyond these are clipped: pure white, or pure black.
+inline constexpr float kPureWhite = 0.985F;
+inline constexpr float kPureBlack = 0.015F;
+
 /// How well the part was photographed.
 struct Exposure {
   double brightness = 0;  ///< Median, from 0 to 1.

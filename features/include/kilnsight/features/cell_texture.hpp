@@ -13,6 +13,11 @@ namespace kilnsight::features {
 /// The side of a cell, in pixels.
 inline constexpr int kCellSize = 8;
 
+/// The columns and rows of cells that cover a frame.
+inline cv::Size cell_grid(cv::Size frame) {
+  return {cv::divUp(frame.width, kCellSize), cv::divUp(frame.height, kCellSize)};
+}
+
 const std::vector<std::string>& cell_stage_names();
 /// Rises whenever the stage's values change, so that a stored model is never fed other features than it learned.
 int cell_stage_version(const std::string& stage);

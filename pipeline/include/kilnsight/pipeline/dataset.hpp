@@ -38,8 +38,8 @@ struct Dataset {
 /// Reads class folders, YOLO's layout or MVTec AD's, and merges several data sets by class name. Throws InputError.
 Dataset load_dataset(const std::vector<std::filesystem::path>& folders, const Recipe& recipe, const Notify& warn);
 
-/// The class of each pixel (CV_8U, kGood where unmarked), from the example's mask or marks; empty if it has neither,
-/// or its mask is blank. Throws InputError for a mask that does not fit a frame of this size.
-cv::Mat read_labels(const Example& example, cv::Size frame);
+/// 255 where the example's mask marks a defect (CV_8U); empty if it has no mask, or a blank one. Throws InputError for
+/// a mask that does not fit a frame of this size.
+cv::Mat read_mask(const Example& example, cv::Size frame);
 
 }  // namespace kilnsight

@@ -1,13 +1,19 @@
 #pragma once
 
+#include <filesystem>
 #include <stdexcept>
+#include <string_view>
+
+#include "kilnsight/pipeline/text.hpp"
 
 namespace kilnsight {
 
-/// A bad recipe, model, data set, table or image. The message names the file and the cause.
+/// A bad recipe, model, data set, table or image. The message names the file and the cause, and is always `printable`.
 class InputError : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit InputError(std::string_view message) : std::runtime_error(printable(message)) {}
+  InputError(const std::filesystem::path& file, std::string_view cause)
+      : InputError((file.string() + ": ").append(cause)) {}
 };
 
 }  // namespace kilnsight

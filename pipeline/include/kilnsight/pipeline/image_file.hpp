@@ -26,6 +26,9 @@ std::vector<cv::Mat> read_frames(const std::filesystem::path& file, const Captur
 /// Throws InputError.
 cv::Mat to_frame(const cv::Mat& pixels, const CaptureOptions& options);
 
+/// `options.region`, or else the whole frame. Throws InputError if the frame does not hold it.
+cv::Rect region_of(cv::Size frame, const CaptureOptions& options);
+
 /// Also true of formats that cannot be decoded: such a file gets a record that says so.
 bool has_image_extension(std::string_view name);
 

@@ -7,10 +7,9 @@
 #include <vector>
 
 #include "kilnsight/pipeline/record.hpp"
+#include "kilnsight/pipeline/text.hpp"
 
 namespace kilnsight {
-
-using Names = std::vector<std::string>;
 
 /// The names of an enum's values as recipes and records spell them, in the enum's order: `names_of(Route{})`.
 const Names& names_of(Route);
@@ -43,18 +42,5 @@ std::optional<Enum> from_name(std::string_view name) {
   if (found == names.end()) return std::nullopt;
   return static_cast<Enum>(found - names.begin());
 }
-
-/// The one of `valid` that is the fewest edits from `name`; empty if there is none.
-std::string nearest_name(std::string_view name, const Names& valid);
-
-/// With A to Z in lower case.
-std::string lower_case(std::string_view text);
-
-/// Text that is safe on one line of a terminal or log: control characters, marks that reorder text, and bytes that are
-/// not UTF-8 become escapes such as `\x1b`.
-std::string printable(std::string_view text);
-
-/// A user's word or value for a message: printable, in quotes, and cut short if it is long.
-std::string in_quotes(std::string_view text);
 
 }  // namespace kilnsight

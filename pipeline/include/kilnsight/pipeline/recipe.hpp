@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kilnsight/fuzzy/choices.hpp"
+#include "kilnsight/pipeline/error.hpp"
 
 namespace kilnsight {
 

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-namespace kilnsight::station {
+namespace kilnsight {
 
 /// Owns a file descriptor, which is negative if the call that made it failed.
 class Descriptor {
@@ -11,13 +11,14 @@ class Descriptor {
   Descriptor(const Descriptor&) = delete;
   Descriptor& operator=(const Descriptor&) = delete;
   ~Descriptor() {
-    if (number_ >= 0) ::close(number_);
+    if (is_open()) ::close(number_);
   }
 
+  bool is_open() const { return number_ >= 0; }
   int get() const { return number_; }
 
  private:
   int number_;
 };
 
-}  // namespace kilnsight::station
+}  // namespace kilnsight
