@@ -1,7 +1,7 @@
 #include "commands.hpp"
 #include "console.hpp"
-#include "kilnsight/pipeline/names.hpp"
 #include "kilnsight/pipeline/survey.hpp"
+#include "kilnsight/pipeline/text.hpp"
 #include "options.hpp"
 
 namespace kilnsight::cli {

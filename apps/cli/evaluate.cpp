@@ -1,7 +1,7 @@
 #include "commands.hpp"
 #include "console.hpp"
 #include "kilnsight/pipeline/error.hpp"
-#include "kilnsight/pipeline/names.hpp"
+#include "kilnsight/pipeline/text.hpp"
 #include "kilnsight/pipeline/trials.hpp"
 #include "options.hpp"
 

@@ -4,8 +4,8 @@
 #include "console.hpp"
 #include "kilnsight/pipeline/error.hpp"
 #include "kilnsight/pipeline/files.hpp"
-#include "kilnsight/pipeline/names.hpp"
 #include "kilnsight/pipeline/outputs.hpp"
+#include "kilnsight/pipeline/text.hpp"
 #include "options.hpp"
 
 namespace kilnsight::cli {

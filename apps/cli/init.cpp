@@ -8,7 +8,7 @@
 #include "kilnsight/generator/sample_set.hpp"
 #include "kilnsight/pipeline/error.hpp"
 #include "kilnsight/pipeline/files.hpp"
-#include "kilnsight/pipeline/names.hpp"
+#include "kilnsight/pipeline/text.hpp"
 
 namespace kilnsight::cli {
 namespace {

@@ -2,8 +2,9 @@
 #include "console.hpp"
 #include "kilnsight/pipeline/error.hpp"
 #include "kilnsight/pipeline/formats.hpp"
-#include "kilnsight/pipeline/names.hpp"
+#include "kilnsight/pipeline/route_counts.hpp"
 #include "kilnsight/pipeline/sorter.hpp"
+#include "kilnsight/pipeline/text.hpp"
 #include "options.hpp"
 
 namespace kilnsight::cli {

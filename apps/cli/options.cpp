@@ -2,7 +2,6 @@
 
 #include "console.hpp"
 #include "kilnsight/pipeline/error.hpp"
-#include "kilnsight/pipeline/names.hpp"
 
 namespace kilnsight::cli {
 

@@ -2,7 +2,6 @@
 
 #include <CLI/CLI.hpp>
 #include <filesystem>
-#include <optional>
 #include <vector>
 
 #include "kilnsight/pipeline/recipe.hpp"

@@ -2,8 +2,8 @@
 
 #include "commands.hpp"
 #include "console.hpp"
-#include "kilnsight/pipeline/names.hpp"
 #include "kilnsight/pipeline/outputs.hpp"
+#include "kilnsight/pipeline/text.hpp"
 #include "kilnsight/pipeline/trials.hpp"
 #include "options.hpp"
 

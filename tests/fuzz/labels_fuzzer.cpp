@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <opencv2/core.hpp>
 
-#include "datasets/layouts.hpp"
+#include "datasets/yolo_text.hpp"
 #include "kilnsight/pipeline/error.hpp"
 #include "kilnsight/pipeline/files.hpp"
 

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "kilnsight/pipeline/error.hpp"
+#include "table/labels.hpp"
 #include "table/samples.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

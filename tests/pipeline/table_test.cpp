@@ -2,6 +2,7 @@
 
 #include "input_support.hpp"
 #include "kilnsight/pipeline/csv.hpp"
+#include "table/labels.hpp"
 #include "table/numbers.hpp"
 #include "table/samples.hpp"
 

@@ -3,7 +3,6 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
-#include <cmath>
 #include <opencv2/core.hpp>
 
 #include "cells/planar.hpp"

@@ -4,8 +4,6 @@
 #include <span>
 #include <vector>
 
-#include "cells/kernels.hpp"
-
 // Filters for small CV_32F planes, where OpenCV's own spend more on setting up than on filtering. Borders are mirrored.
 namespace kilnsight::features {
 

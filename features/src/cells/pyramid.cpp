@@ -5,8 +5,6 @@
 #include <cmath>
 #include <opencv2/imgproc.hpp>
 
-#include "part_area.hpp"
-
 namespace kilnsight::features {
 namespace {
 

@@ -1,11 +1,5 @@
 #include "kilnsight/pipeline/names.hpp"
 
-#include <fmt/core.h>
-#include <unicode/uchar.h>
-#include <unicode/utf8.h>
-
-#include <numeric>
-
 namespace kilnsight {
 
 const Names& names_of(Route) {

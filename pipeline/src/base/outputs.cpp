@@ -8,7 +8,7 @@
 
 #include "base/write_failure.hpp"
 #include "kilnsight/pipeline/descriptor.hpp"
-#include "kilnsight/pipeline/names.hpp"
+#include "kilnsight/pipeline/text.hpp"
 
 namespace kilnsight {
 namespace {

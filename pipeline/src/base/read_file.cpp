@@ -9,13 +9,10 @@
 
 #include <algorithm>
 #include <array>
-#include <random>
 #include <system_error>
 
-#include "base/write_failure.hpp"
 #include "kilnsight/pipeline/descriptor.hpp"
 #include "kilnsight/pipeline/error.hpp"
-#include "kilnsight/pipeline/names.hpp"
 
 namespace kilnsight {
 namespace {

@@ -8,7 +8,6 @@
 #include <charconv>
 #include <cmath>
 #include <numeric>
-#include "kilnsight/pipeline/names.hpp"
 
 namespace kilnsight {
 namespace {

@@ -1,20 +1,13 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
-#include <unicode/ucnv.h>
-#include <unicode/unistr.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <array>
 #include <random>
-#include <system_error>
 
 #include "base/write_failure.hpp"
 #include "kilnsight/pipeline/descriptor.hpp"
-#include "kilnsight/pipeline/error.hpp"
 #include "kilnsight/pipeline/files.hpp"
-#include "kilnsight/pipeline/names.hpp"
 
 namespace kilnsight {
 namespace {

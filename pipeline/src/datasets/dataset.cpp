@@ -1,7 +1,5 @@
 #include "kilnsight/pipeline/dataset.hpp"
 
-#include <fmt/core.h>
-
 #include <set>
 
 #include "datasets/layouts.hpp"
@@ -13,9 +11,6 @@ namespace kilnsight {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Labels are bytes, and training adds classes of its own.
-constexpr std::size_t kMaxDefectClasses = 100;
 
 /// YOLO's users are used to giving data.yaml in place of its folder.
 fs::path dataset_folder(const fs::path& given) {
@@ -39,32 +34,6 @@ void sort_classes_by_name(Dataset& dataset) {
 }
 
 }  // namespace
-
-bool ClassNumbers::is_good(const std::string& name) const {
-  const std::string lower = lower_case(name);
-  return lower == "good" || lower == (good_class_.empty() ? "ok" : good_class_);
-}
-
-int ClassNumbers::number(const std::string& name, const fs::path& folder) {
-  const std::string lower = lower_case(name);
-  if (is_good(name)) {
-    if (!good_class_.empty() && !good_met_as_.empty() && good_met_as_ != lower) {
-      throw InputError(folder, fmt::format("training.good_class is {}, but there is a class 'good' too; rename one",
-                                           in_quotes(good_class_)));
-    }
-    good_met_as_ = lower;
-    return kGood;
-  }
-  if (lower == "unknown")
-    throw InputError(folder, "'unknown' is what records call a defect of no trained class; rename that class");
-  const std::string shown = printable(name);
-  const auto found = std::ranges::find(names_, lower_case(shown), lower_case);
-  if (found != names_.end()) return static_cast<int>(found - names_.begin());
-  if (names_.size() > kMaxDefectClasses)
-    throw InputError(folder, fmt::format("more defect classes than the limit of {}", kMaxDefectClasses));
-  names_.push_back(shown);
-  return static_cast<int>(names_.size()) - 1;
-}
 
 Dataset load_dataset(const std::vector<fs::path>& folders, const Recipe& recipe, const Notify& warn) {
   std::vector<fs::path> roots;

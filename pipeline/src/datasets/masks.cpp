@@ -1,12 +1,8 @@
 #include <fmt/core.h>
 
-#include <numeric>
-#include <opencv2/imgproc.hpp>
-
 #include "kilnsight/pipeline/dataset.hpp"
 #include "kilnsight/pipeline/error.hpp"
 #include "kilnsight/pipeline/image_file.hpp"
-#include "kilnsight/pipeline/names.hpp"
 
 namespace kilnsight {
 

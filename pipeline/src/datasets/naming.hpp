@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kilnsight/pipeline/names.hpp"
 #include "kilnsight/pipeline/parts.hpp"
+#include "kilnsight/pipeline/text.hpp"
 
 namespace kilnsight {
 

@@ -1,7 +1,5 @@
 #include "kilnsight/pipeline/parts.hpp"
 
-#include <fmt/core.h>
-
 #include <unordered_map>
 #include <unordered_set>
 

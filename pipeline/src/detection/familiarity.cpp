@@ -3,7 +3,6 @@
 #include <Eigen/Cholesky>
 #include <set>
 
-#include "kilnsight/fuzzy/cluster.hpp"
 #include "kilnsight/fuzzy/quantile.hpp"
 
 namespace kilnsight {

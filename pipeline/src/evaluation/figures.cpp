@@ -8,7 +8,7 @@
 
 #include "base/wording.hpp"
 #include "kilnsight/pipeline/formats.hpp"
-#include "kilnsight/pipeline/names.hpp"
+#include "kilnsight/pipeline/text.hpp"
 
 namespace kilnsight {
 namespace {

@@ -7,7 +7,6 @@
 
 #include "kilnsight/pipeline/error.hpp"
 #include "kilnsight/pipeline/image_file.hpp"
-#include "kilnsight/pipeline/names.hpp"
 
 namespace kilnsight {
 

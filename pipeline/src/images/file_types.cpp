@@ -5,7 +5,7 @@
 #include <set>
 
 #include "kilnsight/pipeline/image_file.hpp"
-#include "kilnsight/pipeline/names.hpp"
+#include "kilnsight/pipeline/text.hpp"
 
 namespace kilnsight {
 

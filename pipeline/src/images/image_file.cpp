@@ -7,7 +7,6 @@
 #include "images/file_types.hpp"
 #include "images/frame.hpp"
 #include "kilnsight/pipeline/error.hpp"
-#include "kilnsight/pipeline/names.hpp"
 
 namespace kilnsight {
 namespace {

@@ -1,13 +1,11 @@
 #include "kilnsight/pipeline/inspector.hpp"
 
-#include <fmt/core.h>
 #include <tbb/task_arena.h>
 
 #include <opencv2/core.hpp>
 
 #include "detection/findings.hpp"
 #include "inspection/router.hpp"
-#include "kilnsight/pipeline/error.hpp"
 #include "kilnsight/pipeline/image_file.hpp"
 #include "model/model_data.hpp"
 

@@ -4,7 +4,7 @@
 #include <opencv2/imgproc.hpp>
 #include <sstream>
 
-#include "kilnsight/pipeline/names.hpp"
+#include "kilnsight/pipeline/text.hpp"
 
 namespace kilnsight::canvas {
 namespace {

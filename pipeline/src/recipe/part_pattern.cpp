@@ -3,7 +3,7 @@
 #include <re2/re2.h>
 
 #include "kilnsight/pipeline/error.hpp"
-#include "kilnsight/pipeline/names.hpp"
+#include "kilnsight/pipeline/text.hpp"
 
 namespace kilnsight {
 

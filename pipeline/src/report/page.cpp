@@ -8,9 +8,9 @@
 
 #include "kilnsight/pipeline/error.hpp"
 #include "kilnsight/pipeline/files.hpp"
-#include "kilnsight/pipeline/names.hpp"
 #include "kilnsight/pipeline/outputs.hpp"
 #include "kilnsight/pipeline/report.hpp"
+#include "kilnsight/pipeline/text.hpp"
 #include "report_files.hpp"
 
 namespace kilnsight {

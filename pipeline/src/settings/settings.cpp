@@ -3,8 +3,6 @@
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
-#include "kilnsight/pipeline/error.hpp"
-
 namespace kilnsight {
 namespace {
 

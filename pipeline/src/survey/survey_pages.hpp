@@ -8,7 +8,6 @@
 #include "base/in_order.hpp"
 #include "kilnsight/pipeline/error.hpp"
 #include "kilnsight/pipeline/image_file.hpp"
-#include "kilnsight/pipeline/names.hpp"
 #include "kilnsight/pipeline/survey.hpp"
 
 namespace kilnsight {

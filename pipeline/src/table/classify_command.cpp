@@ -7,6 +7,7 @@
 #include "kilnsight/fuzzy/outliers.hpp"
 #include "kilnsight/fuzzy/sets.hpp"
 #include "table/fitting.hpp"
+#include "table/labels.hpp"
 #include "table/learning.hpp"
 #include "table/outcome.hpp"
 #include "table/rule_file.hpp"

@@ -3,6 +3,7 @@
 #include "kilnsight/fuzzy/extraction.hpp"
 #include "kilnsight/fuzzy/ranking.hpp"
 #include "table/fitting.hpp"
+#include "table/labels.hpp"
 #include "table/outcome.hpp"
 #include "table/rule_file.hpp"
 

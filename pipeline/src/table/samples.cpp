@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 #include <re2/re2.h>
-#include <unicode/normalizer2.h>
-
-#include <map>
 
 #include "kilnsight/pipeline/error.hpp"
 #include "table/numbers.hpp"
@@ -119,16 +116,6 @@ fuzzy::Matrix column_values(const Grid& grid, const Columns& columns, Decimal de
   return values;
 }
 
-/// Equal for labels that differ only in case, Unicode form or a full stop at the end.
-std::string folded_label(std::string_view label) {
-  if (label.ends_with('.')) label.remove_suffix(1);
-  UErrorCode status = U_ZERO_ERROR;
-  const icu::Normalizer2* folding = icu::Normalizer2::getNFKCCasefoldInstance(status);
-  if (folding == nullptr) throw std::runtime_error(u_errorName(status));
-  std::string folded;
-  return folding->normalize(icu::UnicodeString::fromUTF8(label), status).toUTF8String(folded);
-}
-
 std::string first_names(const Names& names) {
   constexpr std::size_t kShown = 8;
   const auto shown = static_cast<std::ptrdiff_t>(std::min(names.size(), kShown));
@@ -164,40 +151,6 @@ Samples to_samples(Grid grid, const TableOptions& options, const Names& reserved
 
 fuzzy::Matrix numeric_columns(const Grid& grid, const Names& names, const TableOptions& options) {
   return column_values(grid, named_columns(grid, names), options.decimal);
-}
-
-std::vector<int> Labels::labelled() const {
-  std::vector<int> rows;
-  for (int row = 0; row < std::ssize(of_row); ++row) {
-    if (of_row[row] >= 0) rows.push_back(row);
-  }
-  return rows;
-}
-
-Labels read_labels(const Grid& grid, const std::string& column) {
-  if (!grid.find(column))
-    grid.refuse(fmt::format("there is no column {}; name the classes' column with --label", in_quotes(column)));
-  const std::size_t index = grid.column(column);
-  std::map<std::string, std::string> spellings;
-  for (const GridRow& row : grid.rows) {
-    const std::string_view name = row.cell(index);
-    if (name.empty()) continue;
-    const std::string& first = spellings.try_emplace(folded_label(name), name).first->second;
-    if (first != name)
-      grid.refuse(row, index, fmt::format("{} is {} above; spell it one way", in_quotes(name), in_quotes(first)));
-    if (spellings.size() > kMaxTableClasses) {
-      grid.refuse(row, index, fmt::format("past the limit of {} classes", kMaxTableClasses));
-    }
-  }
-  if (spellings.size() < 2) grid.refuse(fmt::format("column {} must hold at least two classes", in_quotes(column)));
-
-  Labels labels;
-  for (const auto& [folded, name] : spellings) labels.classes.push_back(name);
-  for (const GridRow& row : grid.rows) {
-    const auto found = std::ranges::find(labels.classes, row.cell(index));
-    labels.of_row.push_back(found == labels.classes.end() ? -1 : static_cast<int>(found - labels.classes.begin()));
-  }
-  return labels;
 }
 
 fuzzy::Matrix picked(const fuzzy::Matrix& all, const std::vector<int>& rows) { return all(rows, Eigen::all); }

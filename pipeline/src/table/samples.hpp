@@ -6,8 +6,6 @@
 
 namespace kilnsight::table {
 
-inline constexpr std::size_t kMaxTableClasses = 100;
-
 /// A table's rows as samples: its feature columns as numbers, and the others as text.
 struct Samples {
   Grid grid;
@@ -27,19 +25,6 @@ Samples to_samples(Grid grid, const TableOptions& options, const Names& reserved
 
 /// Other columns of a table as numbers.
 fuzzy::Matrix numeric_columns(const Grid& grid, const Names& names, const TableOptions& options);
-
-struct Labels {
-  /// Sorted.
-  Names classes;
-  /// Each row's class, or −1 where its cell is empty.
-  std::vector<int> of_row;
-
-  /// The rows that have a class.
-  std::vector<int> labelled() const;
-};
-
-/// Throws InputError unless the column holds from two to kMaxTableClasses classes.
-Labels read_labels(const Grid& grid, const std::string& column);
 
 template <typename T>
 std::vector<T> picked(const std::vector<T>& all, const std::vector<int>& rows) {

@@ -33,6 +33,9 @@ struct Stencil {
   cv::Mat1f cover;
 };
 
+/// Anywhere over `margin` pixels inside the outline.
+cv::Point2d point_inside(const features::Outline& outline, double margin, cv::RNG& random);
+
 /// Anywhere on the part, and more often near its edge, where there is little surface but many kinds of it.
 cv::Point2d random_place(const features::Outline& outline, cv::RNG& random);
 

@@ -5,6 +5,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "kilnsight/features/cell_texture.hpp"
+#include "training/chance.hpp"
 
 namespace kilnsight {
 namespace {
@@ -194,7 +195,7 @@ Scene make_scene(const Course& course, const cv::Mat& frame, SceneKey key) {
   }
   const double faint = faintest_contrast(frame, shot.capture);
   for (int k = drawn_per_scene(shot, Level::cell); k > 0; --k) {
-    if (!clippings.empty() && random.uniform(0.0, 1.0) < kTransplantShare) {
+    if (!clippings.empty() && chance(random, kTransplantShare)) {
       transplant(*clippings[random.uniform(0, static_cast<int>(clippings.size()))], scene, random);
     } else {
       draw_defect(random_sketch(frame.size(), faint, random), course.unknown(), scene, random);

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "training/course.hpp"
 
 namespace kilnsight {

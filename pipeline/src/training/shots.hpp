@@ -2,9 +2,8 @@
 
 #include <functional>
 #include <span>
-#include <vector>
 
-#include "detection/capture_limits.hpp"
+#include "kilnsight/features/capture.hpp"
 #include "kilnsight/pipeline/dataset.hpp"
 
 namespace kilnsight {
@@ -30,17 +29,9 @@ struct Shot {
   bool shows_good() const { return label() == kGood || located; }
 };
 
-/// A first look at every image of a data set.
-struct Survey {
-  std::vector<Shot> shots;
-  CaptureLimits limits;
-};
-
-/// Warns of each image that cannot be read, and leaves it out. Throws InputError for a bad mask.
-Survey survey(const Dataset& dataset, const Recipe& recipe, const Notify& warn);
-
-/// Deals whole parts to at most `folds` folds, each class as evenly as it can. Returns how many folds got one.
-int deal_folds(std::span<Shot> shots, int folds, int seed);
+/// Calls `visit` for each index below `count`, in parallel. A thread finishes one image before it starts another, which
+/// bounds memory.
+void for_each_image(std::size_t count, const std::function<void(std::size_t)>& visit);
 
 /// Calls `visit` with the index and the inspected area of each shot that is `wanted`, in parallel.
 void for_each_frame(std::span<const Shot> shots, const CaptureOptions& options, const std::function<bool(int)>& wanted,

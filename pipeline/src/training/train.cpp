@@ -9,7 +9,10 @@
 #include "kilnsight/pipeline/grading.hpp"
 #include "model/model_data.hpp"
 #include "training/exhibits.hpp"
+#include "training/folds.hpp"
 #include "training/held_out.hpp"
+#include "training/inventory.hpp"
+#include "training/preparation.hpp"
 #include "training/suspects.hpp"
 #include "training/voter_training.hpp"
 
@@ -114,7 +117,7 @@ Training train(const Dataset& dataset, const Recipe& recipe, const Notify& warn,
   // Throws now, not after training, if a rule names a class that the data set lacks.
   const Grader rules_fit(recipe.grading, model.classes);
 
-  Survey found = survey(dataset, recipe, warn);
+  Inventory found = take_inventory(dataset, recipe, warn);
   require_enough_good(found.shots, recipe.classifier.level);
   model.limits = found.limits;
   const FeatureSet features(recipe, found.limits.saw_colour);

@@ -26,8 +26,4 @@ Screen train_screen(const Course& course, std::span<const Bag> bags, const Class
 /// The recipe's fuzzifier or, for `auto`, the one that best ranks the bags of a held-out fold.
 double settle_fuzzifier(const Course& course, Syllabus syllabus);
 
-/// Normalisation statistics from the cells in these bags.
-Preparation fit_preparation(const Course& course, std::span<const Bag> bags);
-fuzzy::Normaliser describe_good_surface(std::span<const Bag> bags);
-
 }  // namespace kilnsight

@@ -5,7 +5,7 @@
 
 #include "base/wording.hpp"
 #include "evaluation/figures.hpp"
-#include "kilnsight/pipeline/names.hpp"
+#include "kilnsight/pipeline/text.hpp"
 #include "kilnsight/pipeline/trials.hpp"
 
 namespace kilnsight {

@@ -2,7 +2,7 @@
 
 #include <memory>
 #include <opencv2/core/mat.hpp>
-#include <span>
+#include <opencv2/core/utility.hpp>
 #include <string>
 #include <vector>
 

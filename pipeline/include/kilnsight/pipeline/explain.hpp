@@ -4,7 +4,6 @@
 #include <string>
 
 #include "kilnsight/pipeline/batch.hpp"
-#include "kilnsight/pipeline/pictures.hpp"
 
 // A record holds everything that decided it, so it is explained without its images.
 namespace kilnsight {

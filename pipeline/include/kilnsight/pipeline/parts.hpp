@@ -30,4 +30,7 @@ std::vector<Part> find_parts(const std::vector<std::filesystem::path>& paths, co
 /// The id that `options.pattern` gives an image of this name, or else the name less its extension.
 std::string part_id(const std::string& name, const PartOptions& options);
 
+/// The paths in a list with one on each line, as `find` or a Windows editor writes it. "-" is standard input.
+std::vector<std::filesystem::path> read_path_list(const std::filesystem::path& list);
+
 }  // namespace kilnsight

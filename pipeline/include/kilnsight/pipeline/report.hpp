@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "kilnsight/pipeline/batch.hpp"
+#include "kilnsight/pipeline/route_counts.hpp"
 
 // A report is one file, FOLDER/index.html, that needs no network and runs no script. It replaces an earlier report,
 // but never another page of that name.

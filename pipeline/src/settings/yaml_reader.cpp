@@ -10,8 +10,6 @@
 #include <set>
 #include <sstream>
 
-#include "kilnsight/pipeline/error.hpp"
-
 namespace kilnsight {
 namespace {
 
@@ -125,37 +123,6 @@ class YamlBuilder : public YAML::EventHandler {
   std::size_t bytes_ = 0;
 };
 
-void emit_value(YAML::Emitter& out, const YamlValue& value) {
-  switch (value.kind) {
-    case YamlKind::nothing:
-      out << YAML::Null;
-      break;
-    case YamlKind::scalar:
-      // Left to itself, yaml-cpp writes some control characters bare and cannot read them back.
-      if (printable(value.text) != value.text) out << YAML::DoubleQuoted;
-      out << value.text;
-      break;
-    case YamlKind::list:
-      if (std::ranges::none_of(value.items,
-                               [](const YamlValue& item) { return item.text.find(' ') != item.text.npos; })) {
-        out << YAML::Flow;
-      }
-      out << YAML::BeginSeq;
-      for (const YamlValue& item : value.items) emit_value(out, item);
-      out << YAML::EndSeq;
-      break;
-    case YamlKind::map:
-      if (value.items.empty()) out << YAML::Flow;
-      out << YAML::BeginMap;
-      for (const YamlValue& item : value.items) {
-        emit_value(out, YamlValue::scalar(item.name));
-        emit_value(out, item);
-      }
-      out << YAML::EndMap;
-      break;
-  }
-}
-
 /// yaml-cpp takes a line that starts with a tab as more of the line above, or as a key of the top level.
 void refuse_tab_indents(const std::string& text, const std::string& source) {
   std::istringstream lines(text);
@@ -194,12 +161,6 @@ YamlValue parse_yaml(const std::string& text, const std::string& source) {
         fmt::format("not valid YAML ({}); {}", error.msg, advice));
   }
   return builder.take();
-}
-
-std::string emit_yaml(const YamlValue& value) {
-  YAML::Emitter out;
-  emit_value(out, value);
-  return std::string(out.c_str()) + '\n';
 }
 
 }  // namespace kilnsight

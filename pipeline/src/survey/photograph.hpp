@@ -1,0 +1,22 @@
+#pragma once
+
+#include <opencv2/core.hpp>
+#include <string>
+
+#include "kilnsight/features/capture.hpp"
+
+namespace kilnsight {
+
+struct Photograph {
+  std::string name;
+  cv::Size size;
+  features::Capture capture;
+};
+
+/// Its measures, and any advice, on one line.
+std::string photograph_in_words(const Photograph& photograph);
+
+/// The frame with its outline and clipped pixels, beside an enlarged detail and those words.
+cv::Mat check_picture(const cv::Mat& frame, const Photograph& photograph);
+
+}  // namespace kilnsight

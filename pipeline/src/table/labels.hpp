@@ -1,0 +1,22 @@
+#pragma once
+
+#include "table/grid.hpp"
+
+namespace kilnsight::table {
+
+inline constexpr std::size_t kMaxTableClasses = 100;
+
+struct Labels {
+  /// Sorted.
+  Names classes;
+  /// Each row's class, or −1 where its cell is empty.
+  std::vector<int> of_row;
+
+  /// The rows that have a class.
+  std::vector<int> labelled() const;
+};
+
+/// Throws InputError unless the column holds from two to kMaxTableClasses classes.
+Labels read_labels(const Grid& grid, const std::string& column);
+
+}  // namespace kilnsight::table

@@ -1,0 +1,99 @@
+#include "training/inventory.hpp"
+
+#include <map>
+#include <opencv2/core.hpp>
+
+#include "kilnsight/pipeline/error.hpp"
+#include "kilnsight/pipeline/image_file.hpp"
+#include "model/model_data.hpp"
+#include "training/duplicates.hpp"
+#include "training/groups.hpp"
+#include "training/shots.hpp"
+
+namespace kilnsight {
+namespace {
+
+struct FirstLook {
+  std::vector<Shot> pages;
+  std::vector<Fingerprint> fingerprints;
+  std::string problem;
+};
+
+FirstLook look_at(const Example& example, const CaptureOptions& options) {
+  std::vector<cv::Mat> frames;
+  try {
+    frames = read_frames(example.image.path, options);
+  } catch (const InputError& error) {
+    return {.problem = error.what()};
+  }
+  FirstLook look;
+  for (const cv::Mat& frame : frames) {
+    Shot shot{.example = &example, .page = static_cast<int>(look.pages.size()), .size = frame.size()};
+    try {
+      shot.area = inspected_area(frame.size(), options);
+    } catch (const InputError& error) {
+      return {.problem = InputError(example.image.path, error.what()).what()};
+    }
+    shot.colour = frame.channels() > 1;
+    shot.capture = features::measure_capture(frame(shot.area), options.find_part);
+    shot.digest = frame_digest(frame);
+    shot.located = !example.marks.empty() || !read_mask(example, frame.size()).empty();
+    look.pages.push_back(std::move(shot));
+    look.fingerprints.push_back(fingerprint(frame));
+  }
+  return look;
+}
+
+// Joins the shots that share a name's part or a group of near-duplicates, and numbers the parts from 0.
+void number_parts(std::vector<Shot>& shots, const std::vector<int>& lookalikes) {
+  Groups parts(shots.size());
+  std::map<std::string_view, int> by_name;
+  std::map<int, int> by_look;
+  for (int shot = 0; shot < std::ssize(shots); ++shot) {
+    parts.join(shot, by_name.emplace(shots[shot].example->part, shot).first->second);
+    parts.join(shot, by_look.emplace(lookalikes[shot], shot).first->second);
+  }
+  const std::vector<int> numbers = parts.numbers();
+  for (std::size_t shot = 0; shot < shots.size(); ++shot) shots[shot].part = numbers[shot];
+}
+
+// Where few images show a background, those few were mistaken: a dark band or a shadow is surface too.
+void settle_outlines(Inventory& found, const CaptureOptions& options) {
+  const auto on_background = [&](int shot) { return found.shots[shot].capture.outline.on_background; };
+  const auto count =
+      std::ranges::count_if(found.shots, [](const Shot& shot) { return shot.capture.outline.on_background; });
+  found.limits.find_part = 3 * count > std::ssize(found.shots);
+  if (found.limits.find_part) return;
+  for_each_frame(found.shots, options, on_background, [&](int shot, const cv::Mat& frame) {
+    found.shots[shot].capture = features::measure_capture(frame, false);
+  });
+}
+
+}  // namespace
+
+Inventory take_inventory(const Dataset& dataset, const Recipe& recipe, const Notify& warn) {
+  std::vector<FirstLook> looks(dataset.examples.size());
+  for_each_image(looks.size(),
+                 [&](std::size_t index) { looks[index] = look_at(dataset.examples[index], recipe.capture); });
+
+  Inventory found;
+  std::vector<Fingerprint> fingerprints;
+  for (FirstLook& look : looks) {
+    if (!look.problem.empty() && warn) warn(look.problem + "; left out");
+    std::ranges::move(look.pages, std::back_inserter(found.shots));
+    std::ranges::move(look.fingerprints, std::back_inserter(fingerprints));
+  }
+  if (found.shots.empty()) return found;
+  number_parts(found.shots, group_shots(fingerprints));
+  settle_outlines(found, recipe.capture);
+
+  std::vector<features::Capture> captures;
+  for (const Shot& shot : found.shots) {
+    (shot.colour ? found.limits.saw_colour : found.limits.saw_grey) = true;
+    captures.push_back(shot.capture);
+  }
+  found.limits.fit(captures);
+  return found;
+}
+
+}  // namespace kilnsight
