@@ -5,6 +5,7 @@
 #include "kilnsight/pipeline/error.hpp"
 #include "kilnsight/pipeline/files.hpp"
 #include "kilnsight/pipeline/outputs.hpp"
+#include "kilnsight/pipeline/pictures.hpp"
 #include "kilnsight/pipeline/text.hpp"
 #include "options.hpp"
 

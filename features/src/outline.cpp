@@ -52,20 +52,31 @@ class Silhouette {
     contrast_ = static_cast<float>(part - cv::mean(distances, ~mask_)[0] / 255);
     threshold_ = std::max(threshold_, static_cast<float>(part) / 2);
     cv::morphologyEx(mask_, mask_, cv::MORPH_OPEN, cv::Mat());
+    cv::findContours(mask_, shapes_, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_SIMPLE);
   }
 
   // The largest shape, if it is solid, stands out, and leaves most of the border to the background.
   std::vector<cv::Point> hull() const {
-    std::vector<std::vector<cv::Point>> shapes;
-    cv::findContours(mask_, shapes, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_SIMPLE);
-    if (shapes.empty() || contrast_ < 0.06F || border_share() > 0.45) return {};
+    if (shapes_.empty() || contrast_ < 0.06F || border_share() > 0.45) return {};
     const auto& largest =
-        *std::ranges::max_element(shapes, {}, [](const auto& shape) { return cv::contourArea(shape); });
+        *std::ranges::max_element(shapes_, {}, [](const auto& shape) { return cv::contourArea(shape); });
     std::vector<cv::Point> hull;
     cv::convexHull(largest, hull);
     const double area = cv::contourArea(largest);
     const bool solid = area > 0.8 * cv::contourArea(hull) && area > 0.05 * static_cast<double>(mask_.total());
     return solid ? hull : std::vector<cv::Point>();
+  }
+
+  // In pixels. A shape that reaches the frame's border is a rail, or the next part on the belt.
+  double largest_piece_outside(const Points& outline) const {
+    const cv::Rect within(1, 1, mask_.cols - 2, mask_.rows - 2);
+    double largest = 0;
+    for (const std::vector<cv::Point>& shape : shapes_) {
+      const cv::Rect box = cv::boundingRect(shape);
+      const bool outside = cv::pointPolygonTest(outline, in_frame((box.tl() + box.br()) / 2), false) < 0;
+      if (outside && (box & within) == box) largest = std::max(largest, cv::contourArea(shape));
+    }
+    return largest * spacing_ * spacing_;
   }
 
   double border_share() const {
@@ -109,6 +120,7 @@ class Silhouette {
   float threshold_ = 0;
   float contrast_ = 0;
   cv::Mat1b mask_;
+  std::vector<std::vector<cv::Point>> shapes_;
 };
 
 }  // namespace
@@ -145,6 +157,8 @@ Outline find_outline(const cv::Mat& frame) {
   if (cv::contourArea(hull) > 0.88 * box.size.area()) edge = complete_rectangle(edge, box);
   Outline outline{.on_background = true, .cut = silhouette.border_share() > 0.01};
   cv::convexHull(edge, outline.corners);
+  outline.other_piece =
+      silhouette.largest_piece_outside(outline.corners) / std::max(1.0, cv::contourArea(outline.corners));
   return outline;
 }
 

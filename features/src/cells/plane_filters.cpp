@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <opencv2/core.hpp>
 
+#include "cells/kernels.hpp"
+
 namespace kilnsight::features {
 
 SparseFilter line_mean(int count, cv::Point step) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+
 #include "kilnsight/pipeline/text.hpp"
 
 namespace kilnsight {

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <opencv2/core.hpp>
+
 #include "kilnsight/pipeline/dataset.hpp"
 #include "kilnsight/pipeline/error.hpp"
 #include "kilnsight/pipeline/image_file.hpp"

@@ -60,6 +60,9 @@ std::optional<Fault> CaptureLimits::check(const features::Capture& capture) cons
     return Fault{Reason::unfamiliar,
                  fmt::format("the part covers {:.0f} pixels; training allows no fewer than {:.0f}", area, least_area)};
   }
+  if (shape && capture.outline.on_background && !capture.outline.cut) {
+    if (const auto problem = shape->check(capture.outline)) return Fault{Reason::unfamiliar, *problem};
+  }
   return std::nullopt;
 }
 

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 
+#include "detection/shape_limits.hpp"
 #include "kilnsight/pipeline/evidence.hpp"
 #include "kilnsight/pipeline/recipe.hpp"
 
@@ -30,6 +31,8 @@ struct CaptureLimits {
   double most_black = 1;
   double least_focus = 0;
   double most_edge_width = 0;
+  /// Set where the parts were seen whole.
+  std::optional<ShapeLimits> shape;
 
   /// Sets the limits well beyond all but the most extreme of these captures.
   void fit(std::span<const features::Capture> captures);

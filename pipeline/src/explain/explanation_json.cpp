@@ -3,6 +3,7 @@
 
 #include "explain/region_words.hpp"
 #include "kilnsight/pipeline/explain.hpp"
+#include "kilnsight/pipeline/pictures.hpp"
 #include "output/record_values.hpp"
 
 namespace kilnsight {

@@ -6,6 +6,7 @@
 #include "explain/region_words.hpp"
 #include "explain/view_frames.hpp"
 #include "kilnsight/pipeline/explain.hpp"
+#include "kilnsight/pipeline/pictures.hpp"
 #include "output/canvas.hpp"
 
 namespace kilnsight {

@@ -18,7 +18,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "model files hold little-endian numbers");
 
 constexpr std::string_view kModelMagic = "KILNSIGHT MODEL\n";
-constexpr std::uint32_t kModelFormat = 1;
+constexpr std::uint32_t kModelFormat = 2;
 constexpr std::size_t kChecksumOffset = kModelMagic.size() + sizeof(kModelFormat);
 constexpr std::size_t kBodyOffset = kChecksumOffset + sizeof(std::uint64_t);
 
@@ -74,12 +74,18 @@ class ShallowReader : public nlohmann::detail::json_sax_dom_parser<nlohmann::jso
   std::string key_;
 };
 
-ModelData read_model_body(std::string_view bytes, const std::string& source) {
+void migrate_model(nlohmann::json& body, std::uint32_t format) {
+  // Format 1 kept nothing of the outlines, so their shape goes unchecked.
+  if (format < 2) body.at("limits")["shape"] = nullptr;
+}
+
+ModelData read_model_body(std::string_view bytes, std::uint32_t format, const std::string& source) {
   nlohmann::json body;
   ShallowReader reader(body);
   if (!nlohmann::json::sax_parse(bytes, &reader, nlohmann::json::input_format_t::msgpack)) {
     throw std::invalid_argument("it is nested too deeply");
   }
+  migrate_model(body, format);
   ModelData model = body.get<ModelData>();
   model.recipe = parse_recipe(body.at("recipe"), source);
   if (body.at("stage_versions") != nlohmann::json(stage_versions(model.recipe))) {
@@ -103,22 +109,24 @@ std::string encode_model(const ModelData& model) {
 ModelData decode_model(std::string_view bytes, const std::string& source) {
   if (!bytes.starts_with(kModelMagic)) throw InputError(source, "not a Kilnsight model");
   if (bytes.size() < kBodyOffset) throw InputError(source, "the model is damaged: it is cut short");
-  if (const auto format = number_at<std::uint32_t>(bytes, kModelMagic.size()); format != kModelFormat) {
-    throw InputError(fmt::format("{}: the model has format {}, from a newer release; this one reads format {}", source,
-                                 format, kModelFormat));
+  const auto format = number_at<std::uint32_t>(bytes, kModelMagic.size());
+  if (format == 0) throw InputError(source, "the model is damaged: it has no format");
+  if (format > kModelFormat) {
+    throw InputError(source, fmt::format("the model has format {}, from a newer release; this one reads up to {}",
+                                         format, kModelFormat));
   }
   const std::string_view body = bytes.substr(kBodyOffset);
   if (XXH3_64bits(body.data(), body.size()) != number_at<std::uint64_t>(bytes, kChecksumOffset)) {
     throw InputError(source, "the model is damaged or cut short: its checksum is wrong");
   }
   try {
-    ModelData model = read_model_body(body, source);
+    ModelData model = read_model_body(body, format, source);
     model.id = model_id(bytes);
     return model;
   } catch (const InputError&) {
     throw;
   } catch (const std::exception& error) {
-    throw InputError(fmt::format("{}: the model is damaged: {}", source, error.what()));
+    throw InputError(source, fmt::format("the model is damaged: {}", error.what()));
   }
 }
 

@@ -91,9 +91,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Capture, exposure)
 }  // namespace kilnsight::features
 
 namespace kilnsight {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShapeLimits, least_aspect, most_aspect, least_fill, most_fill, most_other_piece)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaptureLimits, saw_grey, saw_colour, find_part, needs_background, needs_whole_part,
                                    least_area, least_brightness, most_brightness, most_saturated, most_black,
-                                   least_focus, most_edge_width)
+                                   least_focus, most_edge_width, shape)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Familiarity, whitening, references, reach)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preparation, offset, gain, fuzzified)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Voter, embedding, prototypes, reach, neighbours)

@@ -11,6 +11,7 @@
 #include "explain/view_frames.hpp"
 #include "kilnsight/pipeline/explain.hpp"
 #include "kilnsight/pipeline/names.hpp"
+#include "kilnsight/pipeline/pictures.hpp"
 #include "report/page.hpp"
 
 namespace kilnsight {

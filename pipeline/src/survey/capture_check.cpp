@@ -15,6 +15,7 @@ namespace {
 
 // Advice only: a model takes its limits from its own training images.
 constexpr double kMostClipped = 0.01;
+constexpr double kNoticedPiece = 0.05;
 constexpr double kDimmest = 0.15;
 constexpr double kSoftestFocus = 0.15;
 constexpr double kWidestEdge = 6;
@@ -25,6 +26,9 @@ std::vector<std::string> advice_on(const Photograph& photograph) {
   const auto& [outline, exposure] = photograph.capture;
   std::vector<std::string> advice;
   if (outline.cut) advice.emplace_back("The part runs out of the frame: to inspect all of it, move the camera.");
+  if (outline.other_piece > kNoticedPiece) {
+    advice.emplace_back("Another piece lies beside the part: clear it away, or photograph one part at a time.");
+  }
   if (exposure.saturated > kMostClipped) {
     advice.push_back(
         fmt::format("{} of the part is pure white, which hides defects: expose less, or diffuse the light.",

@@ -10,8 +10,6 @@ namespace kilnsight {
 
 struct FeatureSet;
 
-inline constexpr int kLeastGoodImages = 10;
-
 /// What every step of training works from.
 struct Course {
   const Recipe& recipe;

@@ -21,6 +21,9 @@ constexpr float kLeastLikeness = 0.35F;
 /// Likeness that a shared print cannot explain.
 constexpr float kCertainLikeness = 0.9F;
 
+/// Frames farther apart in the data set are not compared, or the time would grow with the square of its size.
+constexpr int kFarthestShot = 5000;
+
 /// Pixels to a sample of grain. It grows with the frame, as the shift between shots does.
 int grain_step(cv::Size frame) {
   return static_cast<int>(std::bit_floor<unsigned>(std::max(2, std::min(frame.width, frame.height) / 192)));
@@ -125,7 +128,7 @@ std::vector<ShotPair> candidate_pairs(std::span<const Fingerprint> prints) {
   std::vector<std::vector<int>> nearest(count);
   tbb::parallel_for(0, count, [&](int i) {
     std::vector<std::pair<float, int>> ranked;
-    for (int j = 0; j < count; ++j) {
+    for (int j = std::max(0, i - kFarthestShot); j < std::min(count, i + kFarthestShot + 1); ++j) {
       if (j == i || !could_be_one_part(prints[i], prints[j])) continue;
       const auto* mine = prints[i].layout.ptr<float>();
       ranked.emplace_back(

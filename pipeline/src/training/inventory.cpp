@@ -57,16 +57,32 @@ void number_parts(std::vector<Shot>& shots, const std::vector<int>& lookalikes) 
   for (std::size_t shot = 0; shot < shots.size(); ++shot) shots[shot].part = numbers[shot];
 }
 
-// Where few images show a background, those few were mistaken: a dark band or a shadow is surface too.
+// Where few images show a background, those few were mistaken: a dark band or a shadow is surface too. Where most show
+// several parts, one outline would leave the others unseen. Either way, the whole frame is inspected.
 void settle_outlines(Inventory& found, const CaptureOptions& options) {
   const auto on_background = [&](int shot) { return found.shots[shot].capture.outline.on_background; };
   const auto count =
       std::ranges::count_if(found.shots, [](const Shot& shot) { return shot.capture.outline.on_background; });
-  found.limits.find_part = 3 * count > std::ssize(found.shots);
+  const auto crowded = std::ranges::count_if(
+      found.shots, [](const Shot& shot) { return shot.capture.outline.other_piece > kSecondPart; });
+  found.limits.find_part = 3 * count > std::ssize(found.shots) && 2 * crowded < count;
   if (found.limits.find_part) return;
   for_each_frame(found.shots, options, on_background, [&](int shot, const cv::Mat& frame) {
     found.shots[shot].capture = features::measure_capture(frame, false);
   });
+}
+
+// From the good parts, so that a class of broken ones does not make a break usual; from all, if the good are too few.
+std::optional<ShapeLimits> fit_shape(std::span<const Shot> shots) {
+  for (const bool only_good : {true, false}) {
+    std::vector<features::Outline> outlines;
+    for (const Shot& shot : shots) {
+      const features::Outline& outline = shot.capture.outline;
+      if (outline.on_background && !outline.cut && (shot.label() == kGood || !only_good)) outlines.push_back(outline);
+    }
+    if (std::ssize(outlines) >= kLeastGoodImages) return ShapeLimits::fit(outlines);
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -93,6 +109,7 @@ Inventory take_inventory(const Dataset& dataset, const Recipe& recipe, const Not
     captures.push_back(shot.capture);
   }
   found.limits.fit(captures);
+  found.limits.shape = fit_shape(found.shots);
   return found;
 }
 

@@ -8,6 +8,8 @@
 
 namespace kilnsight {
 
+inline constexpr int kLeastGoodImages = 10;
+
 /// One frame of a data set.
 struct Shot {
   const Example* example = nullptr;

@@ -34,10 +34,12 @@ void require_enough_good(std::span<const Shot> shots, Level level) {
     parts.insert(shot.part);
   }
   if (images < kLeastGoodImages) {
-    throw InputError(
-        fmt::format("training needs at least {} good images, and the data set has {}: add {} more to its folder "
-                    "'good'; 30 or more are better",
-                    kLeastGoodImages, images, kLeastGoodImages - images));
+    const bool marked = std::ranges::any_of(shots, [](const Shot& shot) { return !shot.example->marks.empty(); });
+    const bool marked_count = marked && level == Level::cell;
+    throw InputError(fmt::format(
+        "training needs at least {} good{} images, and the data set has {}: add {} more{}; 30 or more are better",
+        kLeastGoodImages, marked_count ? " or labelled" : "", images, kLeastGoodImages - images,
+        marked ? "" : " to its folder 'good'"));
   }
   if (parts.size() < 2) {
     throw InputError(

@@ -22,6 +22,8 @@ struct Outline {
   bool on_background = false;
   /// Whether a part on a background runs out of the frame.
   bool cut = false;
+  /// The largest other piece that lies whole in the frame, as a share of the part's area. It is not inspected.
+  double other_piece = 0;
 };
 
 /// Lumas beyond these are clipped: pure white, or pure black.
