@@ -6,6 +6,14 @@ export function percent(share) {
 }
 
 /**
+ * Not as a percentage, which would read as a probability.
+ * @param {number} membership
+ */
+export function degree(membership) {
+  return membership.toFixed(2);
+}
+
+/**
  * "glaze_fault" as "Glaze fault".
  * @param {string} name
  */

@@ -1,7 +1,7 @@
 // The history view: every result, newest first, with filters.
 import {fetchFile, get} from "./api.js";
 import {byId, el, fill, meter, pill} from "./dom.js";
-import {moment, percent, words} from "./format.js";
+import {degree, moment, words} from "./format.js";
 
 const PAGE_SIZE = "50";
 const TYPING_PAUSE_MS = 250;
@@ -31,7 +31,7 @@ function row(result) {
     pill(result.route, words(result.route)),
     result.kind === "undo" ? "Review undone" : words(result.reason),
     result.class && words(result.class),
-    good !== null && el("span", {className: "row"}, meter(good, "accept"), percent(good)),
+    good !== null && el("span", {className: "row"}, meter(good, "accept"), degree(good)),
     String(result.attempt),
     result.product,
     result.lot,

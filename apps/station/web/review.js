@@ -63,6 +63,7 @@ async function select(id) {
   showQueue(id);
   scrollToSelected();
   if (id === null) return showPanes(false);
+  byId("all-clear").hidden = true;
   const [evidence, named] = await Promise.all([get(`inspections/${id}/evidence`), get("labels")]).catch((error) => {
     if (selected === id) selected = null;
     showPanes(false);
@@ -161,7 +162,9 @@ onChoice(select);
 /** @param {number | null} id The part that the address names; with none, the view shows its queue. */
 export async function enter(id) {
   lastSeen = -1;
-  if (id || !queuedIds().includes(selected || 0)) await select(id);
+  if (id) return select(id);
+  await loadQueue();
+  if (!queuedIds().includes(selected || 0)) await select(queuedIds()[0] || null);
 }
 
 /** @param {import("./types.js").Status} status */

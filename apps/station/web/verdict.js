@@ -1,6 +1,6 @@
 // What the model made of a part, and why.
 import {bars, byId, el, fill, pill} from "./dom.js";
-import {moment, percent, words} from "./format.js";
+import {degree, moment, percent, words} from "./format.js";
 import {zoomToRegion} from "./stage.js";
 
 const SHOWN_DEFECTS = 2;
@@ -15,7 +15,7 @@ function membershipBars(memberships) {
   return bars(shown.map(([name, share]) => ({
     name: words(name),
     share,
-    value: percent(share),
+    value: degree(share),
     tone: name === "good" ? "accept" : "review",
   })));
 }
@@ -24,7 +24,7 @@ function membershipBars(memberships) {
 function finding(region) {
   const likenesses = region.prototypes.filter((match) => match.picture).map((match) => el("figure", {title: match.file},
     el("img", {src: match.picture, alt: ""}),
-    `${match.drawn ? "Drawn defect" : words(match.class)} ${percent(match.membership)}`));
+    `${match.drawn ? "Drawn defect" : words(match.class)} ${degree(match.membership)}`));
   const features = region.features.map(({meaning, share}) => ({name: words(meaning), share, value: percent(share)}));
   return el("div", {className: "finding"},
     el("div", {className: "row"},

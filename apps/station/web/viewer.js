@@ -10,6 +10,7 @@ import {percent} from "./format.js";
 const MOST_ZOOM = 16;
 const PIXELS_SHOW_FROM = 4;
 const CLOSE_UP_MARGIN = 48;
+const LABEL_ROOM = 160;
 
 const viewer = byId("viewer");
 const sheet = byId("sheet");
@@ -31,7 +32,8 @@ function draw() {
   fill(byId("zoom"), layers[0].hasAttribute("src") && percent(view.scale));
   const all = drawing ? [...outlines, {box: drawing, kind: "marked", text: ""}] : outlines;
   fill(byId("boxes"), ...all.map(({box, kind, text}) => {
-    const element = el("div", {className: `box ${kind}`}, text && el("span", {}, text));
+    const side = view.x + box.x * view.scale > viewer.clientWidth - LABEL_ROOM ? "at-right" : "";
+    const element = el("div", {className: `box ${kind} ${side}`}, text && el("span", {}, text));
     Object.assign(element.style, {
       left: `${view.x + box.x * view.scale}px`,
       top: `${view.y + box.y * view.scale}px`,
@@ -81,7 +83,7 @@ export function showNothing(why) {
     layer.removeAttribute("src");
   }
   showOutlines([]);
-  Object.assign(byId("no-picture"), {hidden: !why, textContent: why});
+  Object.assign(byId("no-picture"), {hidden: false, textContent: why});
 }
 
 /**
@@ -90,7 +92,7 @@ export function showNothing(why) {
  * @param {import("./types.js").Shot} shot
  */
 export async function showShot(path, shot) {
-  showNothing("");
+  showNothing("Loading the picture…");
   const load = latestLoad;
   const names = shot.heat ? ["picture", "heat"] : ["picture"];
   const loaded = await Promise.allSettled(names.map((name) => fetchFile(`${path}/${name}`)));
@@ -104,6 +106,7 @@ export async function showShot(path, shot) {
   addresses.forEach((address, index) => (layers[index].src = address));
   await layers[0].decode().catch(() => {});
   if (load !== latestLoad) return false;
+  byId("no-picture").hidden = true;
   size = {width: shot.width || layers[0].naturalWidth, height: shot.height || layers[0].naturalHeight};
   Object.assign(sheet.style, {width: `${size.width}px`, height: `${size.height}px`});
   fit();

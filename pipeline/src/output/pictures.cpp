@@ -94,7 +94,11 @@ std::string encode_jpeg(const cv::Mat& picture) {
 }
 
 std::string encode_png(const cv::Mat& picture) {
-  return encoded_picture(picture, ".png", {cv::IMWRITE_PNG_COMPRESSION, 4});
+  // A whole photograph would take seconds to pack tightly; OpenCV's defaults are its quickest.
+  constexpr std::size_t kLarge = 2'000'000;
+  return encoded_picture(
+      picture, ".png",
+      picture.total() > kLarge ? std::vector<int>() : std::vector<int>{cv::IMWRITE_PNG_COMPRESSION, 4});
 }
 
 std::string data_uri(const cv::Mat& picture) {

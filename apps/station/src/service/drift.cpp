@@ -1,8 +1,6 @@
 #include "service/drift.hpp"
 
-#include <algorithm>
-#include <cmath>
-
+#include "kilnsight/fuzzy/quantile.hpp"
 #include "kilnsight/pipeline/dataset.hpp"
 
 namespace kilnsight::station {
@@ -12,12 +10,6 @@ constexpr double kTrainingTail = 0.05;
 // Training images from one afternoon vary less than a healthy line does.
 constexpr double kBrightnessMargin = 1.05;
 constexpr double kTypicalityMargin = 0.8;
-
-double nearest_rank(std::vector<double> values, double share) {
-  const auto nth = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
-  std::ranges::nth_element(values, nth);
-  return *nth;
-}
 
 }  // namespace
 
@@ -30,9 +22,9 @@ Baseline baseline_of(std::span<const HeldOut> training) {
     typicality.push_back(image.evidence.typicality);
   }
   if (brightness.empty()) return {};
-  return {.darkest = nearest_rank(brightness, kTrainingTail) / kBrightnessMargin,
-          .brightest = nearest_rank(brightness, 1 - kTrainingTail) * kBrightnessMargin,
-          .least_typical = nearest_rank(typicality, kTrainingTail) * kTypicalityMargin};
+  return {.darkest = fuzzy::quantile(brightness, kTrainingTail) / kBrightnessMargin,
+          .brightest = fuzzy::quantile(brightness, 1 - kTrainingTail) * kBrightnessMargin,
+          .least_typical = fuzzy::quantile(typicality, kTrainingTail) * kTypicalityMargin};
 }
 
 void RunningMedian::add(double value) {
@@ -42,7 +34,7 @@ void RunningMedian::add(double value) {
 
 std::optional<double> RunningMedian::value() const {
   if (values_.size() < window_) return std::nullopt;
-  return nearest_rank({values_.begin(), values_.end()}, 0.5);
+  return fuzzy::quantile(values_, 0.5);
 }
 
 }  // namespace kilnsight::station
