@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(kilnsight VERSION 0.1.0 DESCRIPTION "Inspection of ceramic surfaces" LANGUAGES C CXX)
+project(kilnsight VERSION 0.2.0 DESCRIPTION "Inspection of ceramic surfaces" LANGUAGES C CXX)
 
 option(KILNSIGHT_APPS "Build the kilnsight command" ${PROJECT_IS_TOP_LEVEL})
 option(KILNSIGHT_STATION "Build the station, which is `kilnsight serve`" ${KILNSIGHT_APPS})
@@ -12,6 +12,12 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Flags of a release build" FORCE)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
+
+# Most of the compiler's time goes on other projects' headers, so by default it reads them once for each target.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)

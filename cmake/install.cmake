@@ -9,7 +9,7 @@ foreach(module fuzzy features pipeline)
 endforeach()
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/kilnsight)
 install(EXPORT kilnsight-targets NAMESPACE kilnsight:: DESTINATION ${package_folder} COMPONENT library)
-write_basic_package_version_file(kilnsight-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(kilnsight-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/kilnsight-config.cmake cmake/dependencies.cmake ${PROJECT_BINARY_DIR}/kilnsight-config-version.cmake
   DESTINATION ${package_folder} COMPONENT library)
 
@@ -22,6 +22,7 @@ if(KILNSIGHT_APPS)
   install(TARGETS kilnsight COMPONENT program)
   install(FILES ${PROJECT_BINARY_DIR}/kilnsight.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT program)
   install(DIRECTORY docs configs TYPE DOC COMPONENT program)
+  install(FILES README.md TYPE DOC COMPONENT program)
 endif()
 
 file(STRINGS cmake/packages.txt library_packages REGEX "^library ")
