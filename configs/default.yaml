@@ -1,7 +1,7 @@
 # Kilnsight's default recipe, with every key. A recipe of your own needs only the keys that it changes.
 #
-#   kilnsight train photos -o tiles.model -c recipe.yaml
-#   kilnsight inspect tiles.model new-photos --set routing.max_attempts=1
+#   kilnsight train photos -o tiles.ksm -c recipe.yaml
+#   kilnsight inspect tiles.ksm new-photos --set routing.max_attempts=1
 #
 # Keys marked [adjustable] can be changed wherever a model is used. The others need training again.
 
@@ -90,3 +90,5 @@ grading: # [adjustable]
   rules: []
   # How AND combines degrees: min or product.
   conjunction: min
+  # The terms' unit of length: px, mm, or auto for mm only if capture.pixel_size_mm is set.
+  unit: auto

@@ -2,10 +2,11 @@
 #
 #   kilnsight inspect MODEL IMAGES -c configs/grading.yaml
 #
-# The classes are those of the generated samples. Lengths and areas are in pixels, or in millimetres if
-# capture.pixel_size_mm is set. docs/grading.md has the rest.
+# The classes are those of the generated samples. docs/grading.md has the rest.
 
 grading:
+  # Of the lengths and areas below. mm needs capture.pixel_size_mm.
+  unit: px
   terms:
     length:
       # Not at all up to 30, fully from 70.

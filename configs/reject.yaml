@@ -2,7 +2,7 @@
 #
 # It needs no new training:
 #
-#   kilnsight inspect tiles.model new-photos -c configs/reject.yaml
+#   kilnsight inspect tiles.ksm new-photos -c configs/reject.yaml
 #
 # First run `kilnsight evaluate` with it on parts that the model has not seen, and check the false rejects.
 

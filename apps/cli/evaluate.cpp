@@ -31,7 +31,7 @@ Evaluation run_trial(const EvaluateArguments& arguments) {
     return evaluate_folds(load_dataset(paths, recipe, warn), recipe, arguments.folds, options);
   }
   if (paths.size() < 2) throw InputError("give a model and a data set, or --folds and a data set");
-  const Inspector inspector(Model::load(paths.front()), changes);
+  const Inspector inspector(require_model(paths.front()), changes);
   return evaluate_model(inspector, load_dataset({paths.begin() + 1, paths.end()}, inspector.recipe(), warn), options);
 }
 
@@ -54,7 +54,7 @@ void add_evaluate(CLI::App& app) {
       ->check(CLI::Range(2, 100).description(""));
   command.add_flag("--each-image", arguments->each_image, "Judge each image alone, not each part as a whole");
   command.add_option("--format", arguments->format, "How the figures are printed (default: text)")
-      ->type_name("")
+      ->type_name("FORMAT")
       ->check(CLI::IsMember({"text", "json"}));
   add_report_options(command, arguments->report);
   add_recipe_options(command, arguments->changes);

@@ -48,7 +48,7 @@ void explain_parts(const Inspector& inspector, const ExplainArguments& arguments
 }
 
 void run_explain(const ExplainArguments& arguments) {
-  const Inspector inspector(Model::load(arguments.model), arguments.changes);
+  const Inspector inspector(require_model(arguments.model), arguments.changes);
   if (!arguments.images.empty()) return explain_parts(inspector, arguments);
 
   print(model_in_words(inspector.model()));

@@ -44,7 +44,7 @@ std::function<std::string(const Record&)> start_records(const std::string& forma
 }
 
 void run_inspect(const InspectArguments& arguments) {
-  const Inspector inspector(Model::load(arguments.model), arguments.changes);
+  const Inspector inspector(require_model(arguments.model), arguments.changes);
   const Paths paths = paths_to_inspect(arguments);
   std::vector<Part> parts = require_parts(paths, inspector.recipe().parts);
   std::optional<BatchReport> report;
@@ -83,7 +83,7 @@ void add_inspect(CLI::App& app) {
   command.add_option("--files-from", arguments->list, "A file with a path on each line, or - for standard input")
       ->type_name("LIST");
   command.add_option("--format", arguments->format, "How records are printed (default: table)")
-      ->type_name("")
+      ->type_name("FORMAT")
       ->check(CLI::IsMember({"table", "csv", "jsonl"}));
   add_report_options(command, arguments->report);
   CLI::Option* sort = command.add_option("--sort", arguments->sort, "Copy the images to DIR/ROUTE/")->type_name("DIR");

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <malloc.h>
 #include <tbb/global_control.h>
 
@@ -9,11 +10,23 @@
 #include "commands.hpp"
 #include "console.hpp"
 #include "kilnsight/pipeline/error.hpp"
+#include "kilnsight/pipeline/text.hpp"
 
 namespace {
 
 constexpr int kFailure = 1;
 constexpr int kBadInput = 2;
+
+/// CLI11 would only say that a subcommand is required.
+void refuse_unknown_command(CLI::App& app) {
+  kilnsight::Names commands;
+  for (const CLI::App* command : app.get_subcommands({})) commands.push_back(command->get_name());
+  const std::vector<std::string> words = app.remaining();
+  if (words.empty()) return;
+  throw kilnsight::InputError(fmt::format("{} is no command; the nearest is '{}', and --help lists them all",
+                                          kilnsight::in_quotes(words.front()),
+                                          kilnsight::nearest_name(words.front(), commands)));
+}
 
 int run(int argc, char** argv) {
   CLI::App app("Inspects ceramic surfaces, and routes each part to accept, review or resample.", "kilnsight");
@@ -39,6 +52,7 @@ int run(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() != 0 && app.get_subcommands().empty()) refuse_unknown_command(app);
     std::ostringstream help;
     if (app.exit(error, help) != 0) return kBadInput;
     kilnsight::cli::print(help.str());

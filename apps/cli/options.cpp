@@ -2,6 +2,7 @@
 
 #include "console.hpp"
 #include "kilnsight/pipeline/error.hpp"
+#include "kilnsight/pipeline/image_file.hpp"
 
 namespace kilnsight::cli {
 
@@ -21,6 +22,14 @@ void add_report_options(CLI::App& command, ReportOptions& report) {
       ->type_name("N")
       ->check(CLI::Range(0, 10000).description(""))
       ->needs(folder);
+}
+
+Model require_model(const std::filesystem::path& file) try {
+  return Model::load(file);
+} catch (const InputError& error) {
+  std::error_code ignored;
+  if (!is_directory(file, ignored) && !has_image_extension(file.string())) throw;
+  throw InputError(std::string(error.what()) + "; give the model first, then the images");
 }
 
 std::vector<Part> require_parts(const Paths& paths, const PartOptions& options) {

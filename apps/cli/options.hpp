@@ -18,6 +18,9 @@ void add_recipe_options(CLI::App& command, RecipeChanges& changes);
 /// --report DIR and --report-parts N. The folder stays empty if no report is wanted.
 void add_report_options(CLI::App& command, ReportOptions& report);
 
+/// Throws InputError, which for a folder or an image says that the model comes first.
+Model require_model(const std::filesystem::path& file);
+
 /// The parts in these files and folders. Throws InputError if there are none.
 std::vector<Part> require_parts(const Paths& paths, const PartOptions& options);
 std::vector<ImageFile> require_images(const Paths& paths);

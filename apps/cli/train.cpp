@@ -2,6 +2,8 @@
 
 #include "commands.hpp"
 #include "console.hpp"
+#include "kilnsight/pipeline/error.hpp"
+#include "kilnsight/pipeline/image_file.hpp"
 #include "kilnsight/pipeline/outputs.hpp"
 #include "kilnsight/pipeline/text.hpp"
 #include "kilnsight/pipeline/trials.hpp"
@@ -16,10 +18,20 @@ struct TrainArguments {
   RecipeChanges changes;
 };
 
+void prepare_model_file(const std::filesystem::path& file, const RecipeChanges& changes) {
+  prepare_output_file(file);
+  std::error_code missing;
+  const bool is_recipe = changes.file && equivalent(file, *changes.file, missing);
+  if (is_recipe || (is_regular_file(file) && is_image_file(file))) {
+    throw InputError(file,
+                     fmt::format("this is {}; give the model another name", is_recipe ? "the recipe" : "an image"));
+  }
+}
+
 void run_train(const TrainArguments& arguments) {
   const Recipe recipe = load_recipe(arguments.changes);
   const Dataset dataset = load_dataset(arguments.datasets, recipe, warn);
-  prepare_output_file(arguments.model);
+  prepare_model_file(arguments.model, arguments.changes);
 
   const Training training = [&] {
     ProgressBar bar("Training");

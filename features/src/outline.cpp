@@ -15,15 +15,9 @@ constexpr int kThumbnailSide = 256;
 // Keeps the blurred edge itself out of the part.
 constexpr float kOutlineInset = 2;
 
-cv::Vec3f colour_at(const cv::Mat& frame, cv::Point2f point) {
-  const int x = std::clamp(cvFloor(point.x), 0, frame.cols - 1);
-  const int y = std::clamp(cvFloor(point.y), 0, frame.rows - 1);
-  const auto colour = [&](const auto* pixel, float white) {
-    const int step = frame.channels() == 1 ? 0 : 1;
-    return cv::Vec3f(pixel[0] / white, pixel[step] / white, pixel[2 * step] / white);
-  };
-  return frame.depth() == CV_8U ? colour(frame.ptr<std::uint8_t>(y, x), 255)
-                                : colour(frame.ptr<std::uint16_t>(y, x), 65535);
+cv::Vec3f colour_near(const cv::Mat& frame, cv::Point2f point) {
+  return colour_at(frame, std::clamp(cvFloor(point.x), 0, frame.cols - 1),
+                   std::clamp(cvFloor(point.y), 0, frame.rows - 1));
 }
 
 // Tells part from background by the distance from the colour of the frame's border.
@@ -39,7 +33,7 @@ class Silhouette {
     for (int channel = 0; channel < 3; ++channel) {
       std::vector<float> values;
       values.reserve(border_.size());
-      for (const cv::Point point : border_) values.push_back(colour_at(frame, in_frame(point))[channel]);
+      for (const cv::Point point : border_) values.push_back(colour_near(frame, in_frame(point))[channel]);
       background_[channel] = median_of(values);
     }
     cv::Mat1b distances(size);
@@ -108,10 +102,7 @@ class Silhouette {
   cv::Point2f in_frame(cv::Point point) const { return (cv::Point2f(point) + cv::Point2f(0.5F, 0.5F)) * spacing_; }
 
  private:
-  float distance(cv::Point2f point) const {
-    const cv::Vec3f difference = colour_at(frame_, point) - background_;
-    return std::sqrt(difference.dot(difference) / 3);
-  }
+  float distance(cv::Point2f point) const { return colour_distance(colour_near(frame_, point), background_); }
 
   const cv::Mat& frame_;
   int spacing_;

@@ -98,6 +98,24 @@ TEST_F(DataSets, MvtecWholeOrByHalves) {
   EXPECT_THAT(warnings, IsEmpty());
 }
 
+TEST_F(DataSets, MasksAreNoClassAtAnyDepth) {
+  for (const char* name :
+       {"train/good/a.png", "train/crack/b.png", "train/masks/crack/b.bmp", "val/chip/c.png", "val/chip/masks/c.tif"}) {
+    put(name);
+  }
+  EXPECT_THAT(listed(load()),
+              ElementsAre("train/crack/b.png crack b.bmp", "train/good/a.png good", "val/chip/c.png chip c.tif"));
+  put("monday/d.png");
+  EXPECT_THAT(refusal([&] { load(); }), HasSubstr("but monday/ lies beside it; give"));
+}
+
+TEST_F(DataSets, YoloTakesAFolderOfGoodImagesAndIsGivenWhole) {
+  marks_in("0 .5 .5 .1 .1");
+  put("Good/b.jpg");
+  EXPECT_THAT(listed(load()), ElementsAre("Good/b.jpg good", "images/a.jpg hole"));
+  EXPECT_THAT(refusal([&] { load("images"); }), HasSubstr("give the folder above it"));
+}
+
 TEST_F(DataSets, EveryFormOfAMaskMarksTheSamePixels) {
   for (const std::string& bytes :
        {encoded(".png", painted(CV_8U, 255)), encoded(".png", painted(CV_8U, 1)), encoded(".png", painted(CV_16U, 1)),

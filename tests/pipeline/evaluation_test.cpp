@@ -80,7 +80,7 @@ TEST(Evaluation, MoreShotsOfFourPartsDoNotTightenTheBound) {
   outcomes.reserve(24);
   for (int shot = 0; shot < 24; ++shot) outcomes.push_back(judged_outcome("crack", shot % 4, 0.1));
   EXPECT_THAT(evaluation_in_words(evaluate(outcomes)),
-              HasSubstr("0 of 24 defective images, in 0 of 4 parts; at most 53% of parts"));
+              HasSubstr("0 of 24 defective images (0 of 4 parts); at most 53% of parts"));
 }
 
 TEST(Evaluation, ScoresOfDifferentFoldsAreNotCompared) {

@@ -39,10 +39,20 @@ TEST(Grading, ToleratingASpeckLeavesACrackElsewhere) {
                                            .grade(regions);
   ASSERT_THAT(fired, ElementsAre(concludes(Conclusion::reject, 0.8, 0), concludes(Conclusion::tolerate, 0.8, 1)));
   EXPECT_EQ(fired[1].text, "IF class is speck AND area is tiny THEN tolerate");
-  EXPECT_THAT(fired[1].reasons, ElementsAre("class is speck (0.90)", "area 14 is tiny (0.80)"));
+  EXPECT_THAT(fired[1].reasons, ElementsAre("class is speck (0.90)", "area 14 sq px is tiny (0.80)"));
   EXPECT_FALSE(regions[0].tolerated);
   EXPECT_TRUE(regions[1].tolerated);
   EXPECT_FALSE(regions[2].tolerated);
+}
+
+TEST(Grading, TermsInPixelsStayInPixelsWhateverTheRegionsAreIn) {
+  GradingOptions options{.terms = {{"area", {{"tiny", fuzzy::Shape::trapezoid, {0, 0, 10, 30}}}}},
+                         .rules = {"IF area is tiny THEN tolerate"}};
+  // At half a millimetre to a pixel, these are 14 and 56 pixels.
+  std::vector<Region> regions = {region_of(0.1, 3.5, 2), region_of(0.1, 14, 4)};
+  EXPECT_THAT(Grader(options, kClasses, 0.5).grade(regions).at(1).reasons, ElementsAre("area 14 sq mm is tiny (0.80)"));
+  options.unit = Unit::px;
+  EXPECT_THAT(Grader(options, kClasses, 0.5).grade(regions), ElementsAre(concludes(Conclusion::tolerate, 0.8, 0)));
 }
 
 TEST(Grading, AWeakRuleDoesNotAct) {

@@ -1,5 +1,6 @@
 #include "kilnsight/pipeline/image_file.hpp"
 
+#include <png.h>
 #include <tiffio.h>
 
 #include <opencv2/imgproc.hpp>
@@ -135,6 +136,23 @@ TEST_F(ImageForms, LimitsAreCheckedBeforeDecoding) {
   EXPECT_THAT(refusal([&] { read_frames(root / "sparse.jpg", {}); }), HasSubstr("limit of 1024 MiB"));
 }
 
+std::string png_with_exif(const cv::Mat1b& pixels, std::string exif) {
+  std::string bytes;
+  png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, nullptr, nullptr);
+  png_infop info = png_create_info_struct(png);
+  const auto append = [](png_structp self, png_bytep data, std::size_t size) {
+    static_cast<std::string*>(png_get_io_ptr(self))->append(data, data + size);
+  };
+  png_set_write_fn(png, &bytes, append, [](png_structp) {});
+  png_set_IHDR(png, info, pixels.cols, pixels.rows, 8, PNG_COLOR_TYPE_GRAY, PNG_INTERLACE_NONE, 0, 0);
+  png_set_eXIf_1(png, info, exif.size(), reinterpret_cast<png_bytep>(exif.data()));
+  png_write_info(png, info);
+  for (int y = 0; y < pixels.rows; ++y) png_write_row(png, pixels[y]);
+  png_write_end(png, nullptr);
+  png_destroy_write_struct(&png, &info);
+  return bytes;
+}
+
 TEST_F(ImageForms, AllEightOrientationsComeOutUpright) {
   for (char orientation = 1; orientation <= 8; ++orientation) {
     SCOPED_TRACE(int{orientation});
@@ -150,6 +168,7 @@ TEST_F(ImageForms, AllEightOrientationsComeOutUpright) {
       write_rows(out, frame(plain));
     });
     EXPECT_TRUE(same_pixels(frame(as_tiff), upright));
+    EXPECT_TRUE(same_pixels(frame(png_with_exif(frame(plain), exif.substr(10))), upright));
   }
 }
 

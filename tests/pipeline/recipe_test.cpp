@@ -157,6 +157,14 @@ TEST_F(Recipes, AModelTakesOnlyChangesThatNeedNoTraining) {
               HasSubstr("r.yaml:2: training.seed: the model was trained with 7; train again to use 8"));
 }
 
+TEST_F(Recipes, AModelsOwnTermsKeepTheirUnit) {
+  Recipe trained = load_recipe({.assignments = {"grading.terms={area: {tiny: {triangle: [0, 0, 30]}}}"}});
+  EXPECT_EQ(adjust_recipe(trained, {.assignments = {"capture.pixel_size_mm=0.1"}}).grading.unit, Unit::px);
+  trained.capture.pixel_size_mm = 0.1;
+  EXPECT_THAT(refusal([&] { adjust_recipe(trained, {.assignments = {"capture.pixel_size_mm=auto"}}); }),
+              HasSubstr("capture.pixel_size_mm: the grading terms are in millimetres"));
+}
+
 TEST_F(Recipes, TheDefaultFileStatesEveryDefault) {
   const fs::path file = source / "configs/default.yaml";
   EXPECT_EQ(to_yaml(load_recipe({file})), to_yaml(Recipe()));

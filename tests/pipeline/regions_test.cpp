@@ -71,5 +71,18 @@ TEST(Regions, MeasuresTheDefectAndNotItsCells) {
   EXPECT_NEAR(finding.contrast, 0.4, 1e-3);
 }
 
+TEST(Regions, BareBodyBesideABlackNotchIsMeasuredToo) {
+  cv::Mat3b frame(80, 80, cv::Vec3b(160, 180, 140));
+  // As bright as the glaze, but brown.
+  frame(cv::Rect(26, 26, 30, 20)) = cv::Vec3b(120, 155, 200);
+  frame(cv::Rect(34, 32, 8, 8)) = cv::Vec3b(10, 10, 10);
+  std::vector<cv::Point> cells(12);
+  for (int k = 0; k < 12; ++k) cells[k] = {3 + k % 4, 3 + k / 4};
+  Finding finding;
+  measure_defect(frame, {}, cells, finding);
+  EXPECT_NEAR(finding.length, 30, 1e-3);
+  EXPECT_NEAR(finding.area, 600, 100);
+}
+
 }  // namespace
 }  // namespace kilnsight

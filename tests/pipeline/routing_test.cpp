@@ -160,5 +160,30 @@ TEST(Routing, ToleratedRegionsLeaveTheCalibrationToo) {
   EXPECT_NEAR(Inspector(calibrated_model(tolerating_small_specks(), masked)).score_at(0.8), 1, 1e-9);
 }
 
+TEST(Routing, AToleratedDefectOfAnotherNameDoesNotStopEveryGoodPart) {
+  // Cracks that were named specks, with nothing else on their parts.
+  const std::vector<HeldOut> misnamed(5, {seen_with({finding_of(kSpeckLabel, 15, 10)}), 500, kCrackLabel});
+  EXPECT_NEAR(Inspector(calibrated_model(tolerating_small_specks(), misnamed)).score_at(0.8), 4.1, 1e-9);
+}
+
+TEST(Calibration, ToleratingTheMarksOnGoodPartsMakesItNoStricter) {
+  HeldOutScores scores{.good = {-3, -2, -1, 0}, .defective = std::vector<double>(99, 12), .defective_parts = 99};
+  const Calibration plain(scores, {});
+  scores.good = {-9, -8, -8, -7};
+  ASSERT_LT(Calibration(scores, {}).score_at(0.8), plain.score_at(0.8) - 1);
+  EXPECT_NEAR(Calibration(scores, {}, &plain).score_at(0.8), plain.score_at(0.8), 1e-9);
+}
+
+TEST(Routing, AMisshapenPartGoesToReviewUnlessItIsPlainlyDefective) {
+  const Recipe rejecting{.routing = {.confident_defect = Route::reject}};
+  const auto misshapen = [](double score) {
+    Evidence evidence = crack_scoring(score);
+    evidence.misshapen = "a piece may be missing";
+    return evidence;
+  };
+  EXPECT_EQ(verdict_on({crack_scoring(0), misshapen(0)}, rejecting), Verdict(Route::review, Reason::unfamiliar));
+  EXPECT_EQ(verdict_on({misshapen(12)}, rejecting), Verdict(Route::reject, Reason::defect));
+}
+
 }  // namespace
 }  // namespace kilnsight

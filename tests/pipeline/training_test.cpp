@@ -94,6 +94,14 @@ TEST(Training, BadCapturesAndOtherProductsAreNeverAccepted) {
   EXPECT_NE(inspect_tile({.seed = 9000, .glaze = generator::Glaze::granite}).route, Route::accept);
 }
 
+TEST(Training, ATileWithAStripBrokenOffIsNotAccepted) {
+  const Inspector inspector(small_training().model);
+  cv::Mat tile = generator::generate_tile({.seed = 9001}).image;
+  ASSERT_EQ(inspector.inspect(tile).route, Route::accept);
+  tile.rowRange(0, 44) = cv::mean(tile.row(0));
+  EXPECT_THAT(inspector.inspect(tile).detail, HasSubstr("a piece may be missing"));
+}
+
 TEST(Training, NamesTheMislabelledImage) {
   const auto names_it = [](const Suspect& suspect) { return suspect.file.find("glaze_fault") != std::string::npos; };
   EXPECT_TRUE(std::ranges::any_of(small_training().suspects, names_it));
@@ -131,7 +139,7 @@ TEST(ModelFile, RefusesDamageAndNewerFormatsByName) {
   std::string flipped = sound;
   flipped[sound.size() / 2] ^= 1;
   std::string newer = sound;
-  newer[16] = 2;
+  newer[16] = 99;
   ModelData inconsistent = small_training().model.data();
   inconsistent.classifier.voters[0].prototypes.labels.back() = 99;
   EXPECT_THAT(refused(""), HasSubstr("m.ksm: not a Kilnsight model"));

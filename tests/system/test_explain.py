@@ -45,6 +45,14 @@ def test_a_rule_is_named_with_its_strength(kilnsight, model, tiles, tmp_path):
     assert "Rejected: the plant's rule \"IF class is crack THEN reject\" holds for region 1, with strength" in words
 
 
+def test_the_region_that_decides_is_explained_before_tolerated_ones(kilnsight, model, tiles, tmp_path):
+    for name in ("t113-pinhole", "t114-speck"):
+        shutil.copy(tiles / f"inspect/{name}.jpg", tmp_path / f"one__{name}.jpg")
+    settings = ("--set", "parts.pattern=(one)__", "--set", "grading.rules=[IF class is speck THEN tolerate]")
+    words = kilnsight("explain", model, tmp_path, *settings).stdout
+    assert words.index("Region 2: pinhole") < words.index("Region 1: speck")
+
+
 def test_the_picture_never_replaces_its_image(kilnsight, model, tiles, tmp_path):
     convert(tiles / "inspect/t101-good.jpg", tmp_path / "a.png")
     before = (tmp_path / "a.png").read_bytes()

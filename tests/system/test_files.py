@@ -52,6 +52,22 @@ def test_one_scene_gives_one_record_in_every_lossless_form(records_of, cracked_t
         assert verdict(record) == verdict(records["original"]), record["part"]
 
 
+def test_a_turned_image_takes_its_mask_as_viewers_show_it(kilnsight, tmp_path):
+    for folder in ("good", "crack", "masks/crack"):
+        (tmp_path / folder).mkdir(parents=True)
+    convert("-size", "200x120", "xc:grey", "-orient", "right-top", tmp_path / "crack/a.tif")
+    # Nothing else is needed: masks are checked before the good images are counted.
+    for size, cause in (("200x120", "draw it on the image as viewers turn it"), ("120x200", "at least 10 good")):
+        convert("-size", size, "xc:white", tmp_path / "masks/crack/a.png")
+        assert cause in kilnsight("train", tmp_path, "-o", tmp_path / "m", status=2).stderr
+
+
+def test_a_ycbcr_tiff_is_read_in_colour(records_of, cracked_tile, tmp_path):
+    convert(cracked_tile, "-colorspace", "YCbCr", "-compress", "jpeg", "-quality", 98, tmp_path / "a.tif")
+    assert records_of(tmp_path)["a"]["class"] == "crack"
+    assert records_of(tmp_path)["a"]["reason"] == "defect"
+
+
 def test_twelve_bits_give_the_verdict_or_name_the_bit_depth(records_of, good_tile, tmp_path):
     expected = records_of(good_tile)[good_tile.stem]
     low = tmp_path / "low.png"

@@ -69,7 +69,7 @@ def test_the_summary_says_when_unmarked_surface_stands_for_good_images(kilnsight
     for image in (tmp_path / "set/images").iterdir():
         (tmp_path / "set/labels" / f"{image.stem}.txt").write_text("0 0.5 0.5 0.1 0.1\n")
     summary = kilnsight("train", tmp_path / "set", "-o", tmp_path / "m", *QUICK).stdout
-    assert "the unmarked surface of 12 defective images" in summary
+    assert "the unmarked surface of 12 defective images" in " ".join(summary.split())
 
 
 def test_too_few_good_images_are_refused_and_the_old_model_kept(kilnsight, tiles, tmp_path):
@@ -77,6 +77,22 @@ def test_too_few_good_images_are_refused_and_the_old_model_kept(kilnsight, tiles
     (tmp_path / "m").write_text("old")
     assert "good" in kilnsight("train", tmp_path / "set", "-o", tmp_path / "m", status=2).stderr
     assert (tmp_path / "m").read_text() == "old"
+
+
+def test_a_model_never_replaces_its_recipe_or_an_image(kilnsight, few, tmp_path):
+    recipe = tmp_path / "recipe.yaml"
+    recipe.write_text("training: {seed: 2}\n")
+    image = shutil.copy(min((few / "good").iterdir()), tmp_path)
+    assert "this is the recipe" in kilnsight("train", few, "-c", recipe, "-o", recipe, status=2).stderr
+    assert "this is an image" in kilnsight("train", few, "-o", image, status=2).stderr
+    assert recipe.read_text() == "training: {seed: 2}\n"
+
+
+def test_training_says_which_images_it_takes_for_one_part(kilnsight, few, tmp_path):
+    shutil.copytree(few / "good", tmp_path / "set/good")
+    shutil.copy(few / "good/t003.jpg", tmp_path / "set/good/z.jpg")
+    warning = kilnsight("train", tmp_path / "set", "-o", tmp_path / "m", *QUICK).stderr
+    assert "'good/z.jpg' and 'good/t003.jpg'; that leaves 20 parts to count on, not 21" in warning
 
 
 def test_an_output_that_cannot_be_written_is_found_before_training(kilnsight, tiles, tmp_path):
@@ -113,6 +129,19 @@ def test_evaluate_agrees_with_the_records(kilnsight, model, records_of, unseen):
     assert figures["images_in_training"] == 0
 
 
+def test_evaluate_counts_the_boxes_found_and_the_escapes_that_rules_allow(kilnsight, model, tiles, tmp_path):
+    (tmp_path / "set/images").mkdir(parents=True)
+    (tmp_path / "set/labels").mkdir()
+    (tmp_path / "set/data.yaml").write_text("names: [chip]\n")
+    shutil.copy(tiles / "inspect/t110-chip.jpg", tmp_path / "set/images")
+    # The chip is on the left edge; the upper right is sound.
+    (tmp_path / "set/labels/t110-chip.txt").write_text("0 0.16 0.68 0.1 0.12\n0 0.7 0.3 0.1 0.1\n")
+    rule = ("--set", "grading.rules=[IF class is chip THEN tolerate]")
+    figures = json.loads(kilnsight("evaluate", model, tmp_path / "set", "--format", "json", *rule).stdout)
+    assert figures["boxes"] == {"labelled": 2, "found": 1}
+    assert figures["tolerated_escapes"] == figures["escapes"]["events"] == 1
+
+
 def test_evaluate_says_when_images_were_in_training(kilnsight, model, few):
     assert "trained on 24 of these images" in kilnsight("evaluate", model, few).stdout
 
@@ -144,6 +173,9 @@ def test_folds_test_every_part_once_and_never_after_training_on_it(kilnsight, fe
     ("inspect {model} {tiles}/inspect -j 0", "--threads"),
     ("inspect {model} {tiles}/inspect --set training.seed=7", "train"),
     ("inspect {tiles}/inspect/t101-good.jpg {tiles}/inspect", "t101-good.jpg"),
+    ("inspect {tiles}/inspect {model}", "give the model first"),
+    ("insepct {model}", "the nearest is 'inspect'"),
+    ("train {tiles} -o {model}", "inspect/ lies beside it"),
     ("evaluate {model}", "data set"),
     ("evaluate --folds 1 {tiles}/train", "--folds"),
     ("explain {model} {tiles}/inspect -o why.png", "one part"),

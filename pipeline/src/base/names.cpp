@@ -38,6 +38,11 @@ const Names& names_of(Combine) {
   return names;
 }
 
+const Names& names_of(Unit) {
+  static const Names names = {"auto", "px", "mm"};
+  return names;
+}
+
 const Names& names_of(fuzzy::Scaling) {
   static const Names names = {"zscore", "minmax", "none"};
   return names;

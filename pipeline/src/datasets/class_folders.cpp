@@ -1,4 +1,8 @@
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
 #include <set>
 
 #include "datasets/layouts.hpp"
@@ -23,11 +27,20 @@ bool is_split_folder(const std::string& name) {
   return splits.contains(lower_case(name));
 }
 
+/// The path of the image that a mask belongs to: its own, less the folder of masks. Nothing for any other file.
+std::optional<std::string> masked_name(const std::string& name) {
+  for (std::size_t start = 0, end = 0; (end = name.find('/', start)) != std::string::npos; start = end + 1) {
+    if (is_in_mask_folder(std::string_view(name).substr(start))) return name.substr(0, start) + name.substr(end + 1);
+  }
+  return std::nullopt;
+}
+
 /// Masks by "<class>/<stem>", whatever their extension, and with or without MVTec's "_mask".
 class MaskIndex {
  public:
+  /// Passes over any file that is no mask.
   void add(const fs::path& folder, const std::string& name) {
-    masks_.try_emplace(key_of(below_top_folder(name)), Entry{folder, name});
+    if (const auto image = masked_name(name)) masks_.try_emplace(key_of(*image), Entry{folder, name});
   }
 
   fs::path take(const std::string& image) {
@@ -62,9 +75,7 @@ class MaskIndex {
 
 MaskIndex find_masks(const fs::path& folder, const std::string& own_name, const Listing& listing, const Notify& warn) {
   MaskIndex masks;
-  for (const std::string& name : listing.images) {
-    if (is_in_mask_folder(name)) masks.add(folder, name);
-  }
+  for (const std::string& name : listing.images) masks.add(folder, name);
   // MVTec's test/ folder, given alone, has its masks beside it.
   if (std::error_code ignored; own_name == "test" && fs::is_directory(folder / "../ground_truth", ignored)) {
     for (const std::string& name : list_folder(folder / "../ground_truth", warn).images) {
@@ -74,16 +85,36 @@ MaskIndex find_masks(const fs::path& folder, const std::string& own_name, const 
   return masks;
 }
 
+/// Beside train/, a folder of images is more likely a batch to inspect than a class of defect.
+void require_one_level(const fs::path& folder, const Listing& listing) {
+  const auto holds_classes = [](const std::string& name) {
+    return is_split_folder(top_folder(name)) && !top_folder(below_top_folder(name)).empty();
+  };
+  const auto split = std::ranges::find_if(listing.images, holds_classes);
+  const auto other = std::ranges::find_if(listing.images, [](const std::string& name) {
+    return !top_folder(name).empty() && !is_split_folder(top_folder(name)) && !masked_name(name);
+  });
+  if (split == listing.images.end() || other == listing.images.end()) return;
+  throw InputError(
+      folder,
+      fmt::format("{0}/ holds class folders, but {1}/ lies beside it; give {2}, or move {1}/ into it if it is a class",
+                  top_folder(*split), top_folder(*other), (folder / top_folder(*split)).string()));
+}
+
 }  // namespace
 
 std::vector<Example> read_class_folders(const fs::path& folder, const Listing& listing, ClassNumbers& classes,
                                         const Notify& warn) {
   const std::string own_name = fs::path(folder_prefix(folder)).parent_path().filename().string();
+  if (std::error_code ignored; lower_case(own_name) == "images" && fs::is_directory(folder / "../labels", ignored)) {
+    throw InputError(folder, "give the folder above it, which also holds YOLO's labels/ and data.yaml");
+  }
+  require_one_level(folder, listing);
   MaskIndex masks = find_masks(folder, own_name, listing, warn);
   std::vector<Example> examples;
   Names unsorted;
   for (const std::string& name : listing.images) {
-    if (is_in_mask_folder(name)) continue;
+    if (masked_name(name)) continue;
     const bool in_split = is_split_folder(top_folder(name));
     const std::string in_class = in_split ? below_top_folder(name) : name;
     std::string class_name = top_folder(in_class);

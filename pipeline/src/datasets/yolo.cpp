@@ -83,7 +83,11 @@ std::vector<Example> read_yolo(const fs::path& folder, const Listing& listing, C
   for (const std::string& name : listing.images) {
     const auto key = label_key(without_image_extension(name), "images");
     if (!key) {
-      outside.push_back(name);
+      if (classes.is_good(name.substr(0, name.find('/')))) {
+        examples.push_back({.image = {folder / name, name}});
+      } else {
+        outside.push_back(name);
+      }
       continue;
     }
     Example& example = examples.emplace_back(Example{.image = {folder / name, name}});
@@ -108,7 +112,7 @@ std::vector<Example> read_yolo(const fs::path& folder, const Listing& listing, C
   if (used.empty()) {
     throw InputError(folder, "no image has a label file; images/NAME.jpg needs labels/NAME.txt");
   }
-  warn_of_files(warn, folder, "left out images that are not in an images/ folder", outside);
+  warn_of_files(warn, folder, "left out images that are in neither images/ nor good/", outside);
   warn_of_files(warn, folder, "images without a label file count as good", unlabelled);
   warn_of_files(warn, folder, "label files that match no image", orphans);
   return examples;

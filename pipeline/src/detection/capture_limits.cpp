@@ -50,7 +50,7 @@ std::optional<Fault> CaptureLimits::check(const features::Capture& capture) cons
   }
   if (exposure.focus < least_focus) {
     return Fault{Reason::blur,
-                 fmt::format("focus is {:.2f}; training allows no less than {:.2f}", exposure.focus, least_focus)};
+                 fmt::format("focus is {:.3f}; training allows no less than {:.3f}", exposure.focus, least_focus)};
   }
   if (exposure.edge_width > most_edge_width) {
     return Fault{Reason::blur, fmt::format("the part's edge is {:.1f} pixels wide; training allows {:.1f}",
@@ -60,10 +60,12 @@ std::optional<Fault> CaptureLimits::check(const features::Capture& capture) cons
     return Fault{Reason::unfamiliar,
                  fmt::format("the part covers {:.0f} pixels; training allows no fewer than {:.0f}", area, least_area)};
   }
-  if (shape && capture.outline.on_background && !capture.outline.cut) {
-    if (const auto problem = shape->check(capture.outline)) return Fault{Reason::unfamiliar, *problem};
-  }
+
   return std::nullopt;
+}
+
+std::optional<std::string> CaptureLimits::check_shape(const features::Outline& outline) const {
+  return shape && outline.on_background && !outline.cut ? shape->check(outline) : std::nullopt;
 }
 
 cv::Rect inspected_area(cv::Size frame, const CaptureOptions& options) {

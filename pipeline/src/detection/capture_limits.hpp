@@ -38,6 +38,7 @@ struct CaptureLimits {
   void fit(std::span<const features::Capture> captures);
 
   std::optional<Fault> check(const features::Capture& capture) const;
+  std::optional<std::string> check_shape(const features::Outline& outline) const;
 };
 
 /// The recipe's region of a frame. Throws InputError if the frame does not hold it, or it is too small to judge.

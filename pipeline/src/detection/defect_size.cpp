@@ -14,7 +14,7 @@ using features::kCellSize;
 // The part's pixels in some cells, every `step`th each way.
 struct PixelSample {
   std::vector<cv::Point> places;
-  std::vector<double> levels;
+  std::vector<cv::Vec3f> colours;
 
   PixelSample(const cv::Mat& frame, const features::Outline& outline, std::span<const cv::Point> cells, int step) {
     const auto on_part = [&](cv::Point2f point) {
@@ -33,7 +33,7 @@ struct PixelSample {
         for (int x = box.x; x < box.br().x; x += step) {
           if (!whole && !on_part(cv::Point(x, y))) continue;
           places.emplace_back(x, y);
-          levels.push_back(features::luma_at(frame, x, y));
+          colours.push_back(features::colour_at(frame, x, y));
         }
       }
     }
@@ -53,6 +53,45 @@ std::vector<cv::Point> cells_around(std::span<const cv::Point> cells) {
   return around;
 }
 
+// Sound surface, and how far a pixel is from it.
+struct Backdrop {
+  cv::Vec3f colour;
+  double noise = 0;
+
+  explicit Backdrop(const std::vector<cv::Vec3f>& sample) {
+    std::vector<float> values(sample.size());
+    for (int channel = 0; channel < 3; ++channel) {
+      std::ranges::transform(sample, values.begin(), [&](const cv::Vec3f& each) { return each[channel]; });
+      colour[channel] = fuzzy::quantile(values, 0.5);
+    }
+    noise = 1.48 * fuzzy::quantile(distances(sample), 0.5);
+  }
+
+  float distance(const cv::Vec3f& other) const { return features::colour_distance(other, colour); }
+
+  std::vector<float> distances(const std::vector<cv::Vec3f>& sample) const {
+    std::vector<float> values(sample.size());
+    std::ranges::transform(sample, values.begin(), [&](const cv::Vec3f& each) { return distance(each); });
+    return values;
+  }
+};
+
+// Whether a pixel is only the blur beside something twice as plain.
+bool is_fringe(const cv::Mat& frame, cv::Point place, const Backdrop& backdrop) {
+  constexpr int kReach = 2;
+  const auto distance_at = [&](cv::Point at) {
+    return backdrop.distance(
+        features::colour_at(frame, std::clamp(at.x, 0, frame.cols - 1), std::clamp(at.y, 0, frame.rows - 1)));
+  };
+  const float own = distance_at(place);
+  for (int y = -kReach; y <= kReach; ++y) {
+    for (int x = -kReach; x <= kReach; ++x) {
+      if (distance_at(place + cv::Point(x, y)) > 2 * own) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 void measure_defect(const cv::Mat& frame, const features::Outline& outline, std::span<const cv::Point> cells,
@@ -60,24 +99,22 @@ void measure_defect(const cv::Mat& frame, const features::Outline& outline, std:
   const int step = cells.size() > 4000 ? 4 : cells.size() > 500 ? 2 : 1;
   const PixelSample own(frame, outline, cells, step);
   const PixelSample around(frame, outline, cells_around(cells), 4);
-  if (own.levels.empty()) return;
+  if (own.places.empty()) return;
 
-  std::vector<double> differences = around.levels.empty() ? own.levels : around.levels;
-  const double surface = fuzzy::quantile(differences, 0.5);
-  for (double& level : differences) level = std::abs(level - surface);
-  const double noise = 1.48 * fuzzy::quantile(differences, 0.5);
-  differences = own.levels;
-  for (double& level : differences) level = std::abs(level - surface);
-  const double peak = fuzzy::quantile(differences, 0.99);
+  const Backdrop backdrop(around.places.empty() ? own.colours : around.colours);
+  const std::vector<float> distances = backdrop.distances(own.colours);
+  const double peak = fuzzy::quantile(distances, 0.99);
+  // Half of the peak is where a blurred edge lies. A paler part counts too, as bare body does beside a black notch.
+  const double core = peak > 4 * backdrop.noise ? std::max(peak / 2, 3 * backdrop.noise) : 0;
+  const double pale = std::max(peak / 8, 5 * backdrop.noise);
 
-  // Half of the peak is where a blurred edge lies.
-  const double threshold = peak > 4 * noise ? std::max(peak / 2, 3 * noise) : 0;
+  const double surface = features::luma_of(backdrop.colour);
   std::vector<cv::Point> pixels;
   double difference = 0;
   for (std::size_t k = 0; k < own.places.size(); ++k) {
-    if (differences[k] < threshold) continue;
+    if (distances[k] < core && (distances[k] < pale || is_fringe(frame, own.places[k], backdrop))) continue;
     pixels.push_back(own.places[k]);
-    difference += differences[k];
+    difference += std::abs(features::luma_of(own.colours[k]) - surface);
   }
   const cv::Size2f extent = cv::minAreaRect(pixels).size + cv::Size2f(step, step);
   finding.area = static_cast<double>(pixels.size()) * step * step;

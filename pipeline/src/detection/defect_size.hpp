@@ -6,8 +6,8 @@
 
 namespace kilnsight {
 
-/// Sets a finding's area, length, breadth and contrast from the pixels of its cells that stand out from the surface
-/// around them. Where none does, as in a fault of texture, the cells themselves are measured.
+/// Sets a finding's area, length, breadth and contrast from the pixels of its cells that stand out, in brightness or
+/// colour, from the surface around them. Where none does, as in a fault of texture, the cells themselves are measured.
 void measure_defect(const cv::Mat& frame, const features::Outline& outline, std::span<const cv::Point> cells,
                     Finding& finding);
 

@@ -52,12 +52,12 @@ std::optional<std::string> ShapeLimits::check(const features::Outline& outline) 
   }
   if (const double fill = fill_of(outline); fill < least_fill || fill > most_fill) {
     return fmt::format(
-        "a piece may be missing: the outline fills {:.0f}% of its rectangle; training allows {:.0f}% to {:.0f}%",
+        "a piece may be missing: the outline fills {:.1f}% of its rectangle; training allows {:.1f}% to {:.1f}%",
         100 * fill, 100 * least_fill, 100 * std::min(1.0, most_fill));
   }
   if (const double aspect = aspect_of(outline); aspect < least_aspect || aspect > most_aspect) {
     return fmt::format(
-        "a piece may be missing: the part's width is {:.0f}% of its length; training allows {:.0f}% to {:.0f}%",
+        "a piece may be missing: the part's width is {:.1f}% of its length; training allows {:.1f}% to {:.1f}%",
         100 * aspect, 100 * least_aspect, 100 * std::min(1.0, most_aspect));
   }
   return std::nullopt;

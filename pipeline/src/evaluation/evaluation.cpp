@@ -131,6 +131,9 @@ Evaluation evaluate(std::span<const Outcome> outcomes) {
       .confusion = count_by_truth(outcomes, classes, classes, class_given),
       .provisional = std::ranges::any_of(outcomes, [](const Outcome& outcome) { return outcome.record.provisional; }),
   };
+  evaluation.tolerated_escapes = std::ranges::count_if(outcomes, [](const Outcome& outcome) {
+    return is_escape(outcome) && std::ranges::any_of(outcome.record.regions, &Region::tolerated);
+  });
   if (evaluation.good_accepted.records > 0 && evaluation.escapes.records > 0) {
     evaluation.trade_off = sweep_threshold(outcomes, static_cast<double>(evaluation.good_accepted.records),
                                            static_cast<double>(evaluation.escapes.records));

@@ -19,7 +19,7 @@ Figure rate_figure(const std::string& label, const Rate& rate, const std::string
   std::string note =
       fmt::format("{} of {}", rate.events, wording::counted(rate.records, kind + (by_part ? " part" : " image")));
   if (with_bound) {
-    if (!by_part) note += fmt::format(", in {} of {}", rate.parts_with_event, wording::counted(rate.parts, "part"));
+    if (!by_part) note += fmt::format(" ({} of {})", rate.parts_with_event, wording::counted(rate.parts, "part"));
     note += fmt::format("; at most {} of parts (95% confidence)", wording::percent(rate.upper_bound()));
   }
   return {label, wording::percent(rate.share()), note};
@@ -56,6 +56,11 @@ std::vector<Figure> headline_figures(const Evaluation& evaluation) {
     figures.push_back({"AUROC", fmt::format("{:.3f}", *evaluation.auroc),
                        "1 ranks every defect above every good part; 0.5 is chance"});
   }
+  if (evaluation.marks > 0) {
+    figures.push_back({"Boxes found", wording::percent(1.0 * evaluation.marks_found / evaluation.marks),
+                       fmt::format("a region touches {} of {}", evaluation.marks_found,
+                                   wording::counted(evaluation.marks, "labelled defect"))});
+  }
   return figures;
 }
 
@@ -65,6 +70,11 @@ std::vector<std::string> evaluation_cautions(const Evaluation& evaluation) {
     cautions.push_back(fmt::format(
         "The model was trained on {} of these images, so the figures flatter it. Evaluate on other parts, or by folds.",
         evaluation.images_in_training));
+  }
+  if (evaluation.tolerated_escapes > 0) {
+    cautions.push_back(fmt::format(
+        "Your rules tolerate a region in {} of the escapes. If you want those parts passed, label them good.",
+        evaluation.tolerated_escapes));
   }
   if (evaluation.provisional) cautions.emplace_back(kProvisionalCaution);
   return cautions;
@@ -114,6 +124,8 @@ std::string evaluation_json_text(const Evaluation& evaluation) {
   json["confusion"] = count_table_json(evaluation.confusion);
   json["provisional"] = evaluation.provisional;
   json["images_in_training"] = evaluation.images_in_training;
+  json["tolerated_escapes"] = evaluation.tolerated_escapes;
+  json["boxes"] = {{"labelled", evaluation.marks}, {"found", evaluation.marks_found}};
   return json_text(json);
 }
 

@@ -35,16 +35,17 @@ std::string explain_in_words(const Inspector& inspector, const Record& record) {
     words += "Memberships are degrees from 0 to 1, not probabilities.\n";
   }
   if (!record.rules.empty()) words += "\nThe plant's rules that fired:\n";
-  for (const FiredRule& rule : record.rules) words += wording::wrapped(printable(rule_in_words(rule)), "  ");
+  for (const std::string& rule : rules_in_words(record)) words += wording::wrapped(printable(rule), "  ");
 
-  int number = 0;
-  for (const Region& region : explained_regions(record)) {
-    words += fmt::format("\nRegion {}: {}, with membership {:.2f} in defective\n  {}\n{}", ++number,
+  const std::vector<std::size_t> explained = explained_regions(record);
+  for (const std::size_t index : explained) {
+    const Region& region = record.regions[index];
+    words += fmt::format("\nRegion {}: {}, with membership {:.2f} in defective\n  {}\n{}", index + 1,
                          printable(region.class_name), region.membership, printable(region_in_words(record, region)),
                          region_details_in_words(inspector.model(), region));
   }
-  if (const std::size_t rest = record.regions.size() - number; rest > 0) {
-    words += fmt::format("\nThe record lists {}.\n", wording::counted(rest, "weaker region"));
+  if (const std::size_t rest = record.regions.size() - explained.size(); rest > 0) {
+    words += fmt::format("\nThe record lists {}.\n", wording::counted(rest, "more region"));
   }
   return words;
 }

@@ -44,8 +44,8 @@ nlohmann::ordered_json explanation_json(const Inspector& inspector, const Record
   json["summary"] = explain_route(inspector, record);
   json["rules"] = rules_json(record);
   json["regions"] = nlohmann::ordered_json::array();
-  for (const Region& region : explained_regions(record)) {
-    json["regions"].push_back(region_explanation(inspector.model(), record, region));
+  for (const std::size_t index : explained_regions(record)) {
+    json["regions"].push_back(region_explanation(inspector.model(), record, record.regions[index]));
   }
   return json;
 }

@@ -18,7 +18,7 @@ using canvas::kMargin;
 constexpr int kSheetWidth = 1200;
 constexpr int kOverviewSide = 520;
 constexpr int kSheetCloseUp = 200;
-constexpr int kSheetPatch = 110;
+constexpr int kSheetPatch = 120;
 /// Each block is drawn on this much room, then cut to what it used.
 const cv::Size kBlockRoom(kSheetWidth, 900);
 
@@ -49,15 +49,18 @@ cv::Mat marked_view(const Inspector& inspector, const InspectedPart& inspected, 
   cv::Mat picture = canvas::fitted(viewable(frame, kOverviewSide), {kOverviewSide, kOverviewSide});
   blend_heat(picture, heat_overlay(inspector, view, kOverviewSide));
   const Record& record = inspected.record;
+  const std::vector<std::size_t> explained = explained_regions(record);
   for (std::size_t index = 0; index < record.regions.size(); ++index) {
     const Region& region = record.regions[index];
     if (!lies_in(region, view)) continue;
     const cv::Scalar colour = region.tolerated ? canvas::kBlue : canvas::kRed;
     const cv::Rect drawn = outline_box(picture, region.finding.box, {{}, frame.size()}, colour);
-    if (index >= explained_regions(record).size()) continue;
-    const cv::Rect tag(std::max(0, drawn.x - 16), std::max(0, drawn.y - 12), 16, 20);
+    if (std::ranges::count(explained, index) == 0) continue;
+    const std::string number = std::to_string(index + 1);
+    const int width = 6 + 10 * static_cast<int>(number.size());
+    const cv::Rect tag(std::max(0, drawn.x - width), std::max(0, drawn.y - 12), width, 20);
     cv::rectangle(picture, tag, colour, cv::FILLED);
-    canvas::write(picture, std::to_string(index + 1), tag.tl() + cv::Point(3, 0), tag.width, cv::Scalar::all(255));
+    canvas::write(picture, number, tag.tl() + cv::Point(3, 0), tag.width, cv::Scalar::all(255));
   }
   return picture;
 }
@@ -73,8 +76,8 @@ cv::Mat verdict_block(const Inspector& inspector, const InspectedPart& inspected
   const int width = kSheetWidth - left - kMargin;
   int y = canvas::write(block, record.part, {left, kMargin}, width, canvas::kSoftInk);
   y = canvas::write(block, explain_route(inspector, record), {left, y}, width) + kLineHeight / 2;
-  for (const FiredRule& rule : record.rules) {
-    y = canvas::write(block, rule_in_words(rule), {left, y}, width, canvas::kBlue) + kLineHeight / 2;
+  for (const std::string& rule : rules_in_words(record)) {
+    y = canvas::write(block, rule, {left, y}, width, canvas::kBlue) + kLineHeight / 2;
   }
   if (!record.memberships.empty()) {
     y = canvas::write(block, "Memberships (degrees, not probabilities)", {left, y}, width, canvas::kSoftInk);
@@ -115,7 +118,8 @@ int draw_features(cv::Mat& block, const Region& region, cv::Point corner) {
   return y;
 }
 
-cv::Mat region_block(const Inspector& inspector, const InspectedPart& inspected, const Region& region, int number) {
+cv::Mat region_block(const Inspector& inspector, const InspectedPart& inspected, const Region& region,
+                     std::size_t number) {
   cv::Mat block = canvas::blank(kBlockRoom);
   cv::line(block, {kMargin, 0}, {kSheetWidth - kMargin, 0}, canvas::kPale, 3);
   const std::string heading = fmt::format("Region {}: {} {:.2f}. {}", number, region.class_name, region.membership,
@@ -140,9 +144,8 @@ cv::Mat region_block(const Inspector& inspector, const InspectedPart& inspected,
 
 cv::Mat explanation_picture(const Inspector& inspector, const InspectedPart& inspected) {
   cv::Mat sheet = verdict_block(inspector, inspected).clone();
-  int number = 0;
-  for (const Region& region : explained_regions(inspected.record)) {
-    sheet.push_back(region_block(inspector, inspected, region, ++number));
+  for (const std::size_t index : explained_regions(inspected.record)) {
+    sheet.push_back(region_block(inspector, inspected, inspected.record.regions[index], index + 1));
   }
   return sheet;
 }

@@ -37,8 +37,8 @@ std::string classes_in_words(const Model& model) {
 
 std::string rules_caveat(const ModelDescription& description) {
   return fmt::format(
-      "The rules put the first voter's prototypes into words, and decide nothing. Together they agree with the "
-      "classifier on {} of the training specimens that the model keeps.",
+      "These rules put some of the prototypes into words, and decide nothing. Together they agree with the "
+      "classifier on {} of the sample cells that the model keeps from training.",
       wording::percent(description.agreement));
 }
 

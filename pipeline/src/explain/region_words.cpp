@@ -2,14 +2,22 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "base/first_few.hpp"
 #include "base/wording.hpp"
 
 namespace kilnsight {
 
-std::span<const Region> explained_regions(const Record& record) { return first_few(record.regions, 3); }
+std::vector<std::size_t> explained_regions(const Record& record) {
+  std::vector<std::size_t> order(record.regions.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_partition(order, [&](std::size_t region) { return !record.regions[region].tolerated; });
+  order.resize(std::min<std::size_t>(order.size(), 3));
+  return order;
+}
 
 std::span<const PrototypeMatch> explained_prototypes(const Region& region) {
   return first_few(region.finding.prototypes, 3);
@@ -24,8 +32,9 @@ std::string region_in_words(const Record& record, const Region& region) {
   std::string place = fmt::format("x {}, y {}", finding.peak.x, finding.peak.y);
   if (region.page > 0) place += fmt::format(" of page {}", region.page + 1);
   if (record.files.size() > 1) place += " in " + region.file;
-  return fmt::format("{} by {} {} at {}; contrast {:.0f}%.{}", wording::measure(finding.length),
-                     wording::measure(finding.breadth), record.unit, place, 100 * std::abs(finding.contrast),
+  return fmt::format("{0} by {1} {2}, area {3} sq {2}, contrast {4:.0f}%, around pixel {5}.{6}",
+                     wording::measure(finding.length), wording::measure(finding.breadth), record.unit,
+                     wording::measure(finding.area), 100 * std::abs(finding.contrast), place,
                      region.tolerated ? " A rule of the plant tolerates it." : "");
 }
 
@@ -34,9 +43,17 @@ std::string deviation_in_words(const FeatureWeight& feature) {
                      feature.deviation < 0 ? "below" : "above");
 }
 
-std::string rule_in_words(const FiredRule& rule) {
-  return fmt::format("{}: strength {:.2f} on region {}, as {}.", rule.text, rule.strength, rule.region + 1,
-                     fmt::join(rule.reasons, "; "));
+std::vector<std::string> rules_in_words(const Record& record) {
+  constexpr std::size_t kMostShown = 4;
+  std::vector<FiredRule> rules = record.rules;
+  std::ranges::stable_sort(rules, std::greater(), &FiredRule::conclusion);
+  std::vector<std::string> lines;
+  for (const FiredRule& rule : first_few(rules, kMostShown)) {
+    lines.push_back(fmt::format("{}: strength {:.2f} on region {}, as {}.", rule.text, rule.strength, rule.region + 1,
+                                fmt::join(rule.reasons, "; ")));
+  }
+  if (rules.size() > kMostShown) lines.push_back(fmt::format("The record lists {} more.", rules.size() - kMostShown));
+  return lines;
 }
 
 }  // namespace kilnsight

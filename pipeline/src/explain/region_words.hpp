@@ -2,14 +2,15 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "kilnsight/pipeline/record.hpp"
 
 // What the words, the pages and the picture of an explanation have in common.
 namespace kilnsight {
 
-/// The strongest regions, which are explained in full.
-std::span<const Region> explained_regions(const Record& record);
+/// The regions that are explained in full, as indices: the strongest, with tolerated ones last.
+std::vector<std::size_t> explained_regions(const Record& record);
 std::span<const PrototypeMatch> explained_prototypes(const Region& region);
 std::span<const FeatureWeight> explained_features(const Region& region);
 
@@ -19,7 +20,7 @@ std::string region_in_words(const Record& record, const Region& region);
 /// Such as "6.2 standard deviations above good surface".
 std::string deviation_in_words(const FeatureWeight& feature);
 
-/// The rule, its strength and its reasons.
-std::string rule_in_words(const FiredRule& rule);
+/// The first few rules that fired, the strictest first, each with its strength and its reasons.
+std::vector<std::string> rules_in_words(const Record& record);
 
 }  // namespace kilnsight

@@ -65,7 +65,7 @@ std::string reason_in_words(const Record& record, const RoutingOptions& routing)
     case Reason::rule:
       return deciding_rule_in_words(record);
     case Reason::unfamiliar:
-      return with_detail("the surface as a whole is unlike the training images");
+      return record.detail.empty() ? "it is unlike the training images." : record.detail + '.';
     case Reason::unreadable:
       return with_detail("an image could not be used");
     case Reason::no_part:
@@ -95,6 +95,10 @@ std::string explain_route(const Inspector& inspector, const Record& record) {
   if (record.route == Route::review && asks_for_another_shot(record.reason)) words += " No further shot is allowed.";
   if (const auto tolerated = std::ranges::count_if(record.regions, &Region::tolerated); tolerated > 0) {
     words += fmt::format(" The plant's rules tolerate {}.", wording::counted(tolerated, "region"));
+  }
+  if (record.reason == Reason::unfamiliar && !record.rules.empty()) words += " No rule decides on an unfamiliar part.";
+  if (!inspector.recipe().grading.rules.empty() && record.rules.empty() && !record.regions.empty()) {
+    words += " None of the plant's rules holds for its regions.";
   }
   if (record.route == Route::accept && record.regions.empty()) words += " No region stands out from good surface.";
   return words;

@@ -47,21 +47,22 @@ double lower_tail(std::vector<double> scores, double rate) {
   return scores.front() + scale * std::log(rank);
 }
 
-Calibration::Calibration(const HeldOutScores& scores, const RoutingOptions& routing)
+Calibration::Calibration(const HeldOutScores& scores, const RoutingOptions& routing, const Calibration* before_rules)
     : provisional_(scores.defective_parts < kEnoughDefectiveParts) {
-  double pass = provisional_ ? provisional_threshold(scores, routing.max_escape_rate)
-                             : lower_tail(scores.defective, routing.max_escape_rate);
+  const double loosest = provisional_ ? provisional_threshold(scores, routing.max_escape_rate)
+                                      : lower_tail(scores.defective, routing.max_escape_rate);
   // A long guess beyond the worst good part would leave plain defects undecided.
   double fail = std::min(upper_tail(scores.good, routing.max_false_reject_rate),
                          std::ranges::max(scores.good) + 2 * kNarrowestBand);
-
-  if (const double room = pass - fail; room > 0) {
-    pass = fail + room / 3;
+  pass_ = loosest;
+  if (const double room = loosest - fail; room > 0) {
+    pass_ = fail + room / 3;
     fail += 2 * room / 3;
   }
-  fail = std::max(fail, pass + kNarrowestBand);
-  middle_ = (pass + fail) / 2;
-  slope_ = 2 * kAnchorLogit / (fail - pass);
+  if (before_rules != nullptr) pass_ = std::clamp(before_rules->pass_, std::min(pass_, loosest), loosest);
+  fail = std::max(fail, pass_ + kNarrowestBand);
+  middle_ = (pass_ + fail) / 2;
+  slope_ = 2 * kAnchorLogit / (fail - pass_);
 }
 
 double Calibration::good_membership(double score) const { return 1 / (1 + std::exp(slope_ * (score - middle_))); }

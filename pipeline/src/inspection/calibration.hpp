@@ -17,8 +17,9 @@ struct HeldOutScores {
 /// The logistic curve from a score to the membership in good.
 class Calibration {
  public:
-  /// There must be a good score, and a defective or a drawn one.
-  Calibration(const HeldOutScores& scores, const RoutingOptions& routing);
+  /// There must be a good score, and a defective or a drawn one. Where the scores are those that a plant's rules leave,
+  /// only the defects among them can make it stricter than it was `before_rules`.
+  Calibration(const HeldOutScores& scores, const RoutingOptions& routing, const Calibration* before_rules = nullptr);
 
   double good_membership(double score) const;
   double score_at(double good_membership) const;
@@ -26,6 +27,8 @@ class Calibration {
   bool provisional() const { return provisional_; }
 
  private:
+  /// The score at the first anchor.
+  double pass_;
   double middle_;
   double slope_;
   bool provisional_;

@@ -6,6 +6,8 @@
 #include <numeric>
 #include <set>
 
+#include "kilnsight/pipeline/dataset.hpp"
+
 namespace kilnsight {
 
 // One judged image, after the plant's rules.
@@ -45,6 +47,14 @@ bool is_finite(const Evidence& evidence) {
          std::ranges::all_of(evidence.findings, [](const Finding& finding) { return std::isfinite(finding.score); });
 }
 
+// Whether a part's defect is a weaker region than the one that a rule tolerates. If not, it is that very region, and no
+// threshold could stop it but one that stops every good part too.
+bool lies_behind_tolerated(const std::vector<Region>& regions, int label) {
+  const auto is_named = [&](const Region& region) { return strongest_class(region.finding.shares) == label; };
+  const auto named = std::ranges::find_if(regions, is_named);
+  return named != regions.end() && !named->tolerated;
+}
+
 void sort_regions(Record& record) {
   std::vector<int> order(record.regions.size());
   std::iota(order.begin(), order.end(), 0);
@@ -62,29 +72,30 @@ void sort_regions(Record& record) {
 Router::Router(const Model& model, Recipe recipe)
     : model_(model),
       recipe_(std::move(recipe)),
-      grader_(recipe_.grading, model.classes()),
+      grader_(recipe_.grading, model.classes(), recipe_.capture.pixel_size_mm),
       before_rules_(held_out_scores(false), recipe_.routing),
-      calibration_(recipe_.grading.rules.empty() ? before_rules_
-                                                 : Calibration(held_out_scores(true), recipe_.routing)) {}
+      calibration_(recipe_.grading.rules.empty()
+                       ? before_rules_
+                       : Calibration(held_out_scores(true), recipe_.routing, &before_rules_)) {}
 
 HeldOutScores Router::held_out_scores(bool with_rules) const {
   const int drawn = static_cast<int>(model_.classes().size()) - 1;
   HeldOutScores scores;
   std::set<int> defective_parts;
   for (const auto& [evidence, part, label] : model_.held_out()) {
-    if (!evidence.judged()) continue;
+    // A broken part is stopped by its outline, whatever its score.
+    if (!evidence.judged() || (evidence.misshapen && label != kGood)) continue;
     double score = evidence.findings.empty() ? evidence.rest_score
                                              : std::max(evidence.rest_score, evidence.findings.front().score);
     if (with_rules && !evidence.findings.empty()) {
       const Shot shot = grade(evidence);
-      // A defect that is rightly named and tolerated is no longer one. Misnamed, it would be an escape, and stays.
-      const bool forgiven = shot.regions.front().tolerated &&
-                            (label == drawn || strongest_class(evidence.findings.front().shares) == label);
-      if (forgiven) continue;
+      if (label != kGood && shot.regions.front().tolerated &&
+          (label == drawn || !lies_behind_tolerated(shot.regions, label)))
+        continue;
       score = shot.score;
     }
-    (label == 0 ? scores.good : label == drawn ? scores.drawn : scores.defective).push_back(score);
-    if (label != 0 && label != drawn) defective_parts.insert(part);
+    (label == kGood ? scores.good : label == drawn ? scores.drawn : scores.defective).push_back(score);
+    if (label != kGood && label != drawn) defective_parts.insert(part);
   }
   if (with_rules && scores.defective.empty() && scores.drawn.empty()) return held_out_scores(false);
   scores.defective_parts = static_cast<int>(defective_parts.size());
@@ -186,16 +197,25 @@ void Router::route(std::span<const View> views, Record& record) const {
   const auto ruled = [&](Conclusion conclusion) {
     return std::ranges::count(record.rules, conclusion, &FiredRule::conclusion) > 0;
   };
+  const auto first_shot = [&](bool (*test)(const Evidence&)) -> const Evidence* {
+    for (const View& view : views) {
+      const auto found = std::ranges::find_if(view.shots, [&](const Shot& shot) { return test(*shot.evidence); });
+      if (found != view.shots.end()) return found->evidence;
+    }
+    return nullptr;
+  };
   const RoutingOptions& routing = recipe_.routing;
 
-  for (const View& view : views) {
-    for (const Shot& shot : view.shots) {
-      if (shot.evidence->fault) return conclude(Route::review, Reason::unfamiliar, shot.evidence->detail);
-    }
+  if (const Evidence* strange = first_shot([](const Evidence& shot) { return shot.fault.has_value(); })) {
+    return conclude(Route::review, Reason::unfamiliar, strange->detail);
   }
   if (ruled(Conclusion::reject)) return conclude(Route::reject, Reason::rule);
   if (ruled(Conclusion::review)) return conclude(Route::review, Reason::rule);
   if (record.score && confident_defect(*record.score)) return conclude(routing.confident_defect, Reason::defect);
+  // After those, so that a plainly broken corner is still a defect, and may be scrapped as one.
+  if (const Evidence* broken = first_shot([](const Evidence& shot) { return shot.misshapen.has_value(); })) {
+    return conclude(Route::review, Reason::unfamiliar, broken->misshapen.value_or(""));
+  }
 
   for (const View& view : views) {
     if (view.failure != nullptr) {

@@ -87,7 +87,7 @@ void check_held_out(const ModelData& model) {
   for (const auto& [evidence, part, label] : model.held_out) {
     require_sound(label >= 0 && label < std::ssize(model.classes), "held-out labels");
     if (!evidence.judged()) continue;
-    ++(label == 0 ? good : others);
+    if (label == 0 || !evidence.misshapen) ++(label == 0 ? good : others);
     const auto sound = [&](double score, const std::vector<double>& shares) {
       return std::isfinite(score) && shares.size() == model.classes.size();
     };

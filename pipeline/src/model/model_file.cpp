@@ -76,7 +76,10 @@ class ShallowReader : public nlohmann::detail::json_sax_dom_parser<nlohmann::jso
 
 void migrate_model(nlohmann::json& body, std::uint32_t format) {
   // Format 1 kept nothing of the outlines, so their shape goes unchecked.
-  if (format < 2) body.at("limits")["shape"] = nullptr;
+  if (format == 1) {
+    body.at("limits")["shape"] = nullptr;
+    for (nlohmann::json& image : body.at("held_out")) image.at("evidence")["misshapen"] = nullptr;
+  }
 }
 
 ModelData read_model_body(std::string_view bytes, std::uint32_t format, const std::string& source) {

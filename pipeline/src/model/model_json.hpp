@@ -103,8 +103,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Classifier, preparation, screen, voters, good
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Prototype, label, patch, file, drawn)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Specimens, feature_names, feature_meanings, features, labels, verdicts, prototypes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, box, peak, score, shares, area, length, breadth, contrast)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Evidence, file, page, fault, detail, size, capture, typicality, findings, rest_score,
-                                   rest_shares)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Evidence, file, page, fault, detail, misshapen, size, capture, typicality, findings,
+                                   rest_score, rest_shares)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HeldOut, evidence, part, label)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelData, classes, limits, familiarity, classifier, prototypes, specimens, held_out,
                                    digests)

@@ -8,7 +8,7 @@
 #include <iterator>
 
 #include "base/wording.hpp"
-#include "base/write_failure.hpp"
+#include "kilnsight/pipeline/image_file.hpp"
 #include "kilnsight/pipeline/names.hpp"
 #include "kilnsight/pipeline/outputs.hpp"
 
@@ -24,17 +24,6 @@ bool have_same_bytes(const fs::path& first, const fs::path& second) {
   std::ifstream other(second, std::ios::binary);
   using Bytes = std::istreambuf_iterator<char>;
   return std::equal(Bytes(one), Bytes(), Bytes(other), Bytes());
-}
-
-/// The copy gets its name only once it is whole.
-void copy_whole(const fs::path& source, const fs::path& target) {
-  const fs::path draft = target.parent_path() / fmt::format(".kilnsight-{}", ::getpid());
-  std::error_code error;
-  fs::copy_file(source, draft, error);
-  if (!error) fs::rename(draft, target, error);
-  if (!error) return;
-  ::unlink(draft.c_str());
-  fail_to_write(target, error.value());
 }
 
 }  // namespace
@@ -72,7 +61,8 @@ void Sorter::add(const Part& part, Route route) const {
 
 void Sorter::add(const ImageFile& image, Route route) const {
   std::error_code error;
-  if (!fs::is_regular_file(image.path, error) || ::access(image.path.c_str(), R_OK) != 0) {
+  if (!fs::is_regular_file(image.path, error) || ::access(image.path.c_str(), R_OK) != 0 ||
+      fs::file_size(image.path, error) > kMaxImageBytes) {
     warn_(fmt::format("{} cannot be read, so it is not sorted", printable(image.path.string())));
     return;
   }
@@ -93,7 +83,7 @@ void Sorter::add(const ImageFile& image, Route route) const {
   if (method_ == Method::link) {
     fs::create_symlink(fs::canonical(image.path), target);
   } else {
-    copy_whole(image.path, target);
+    write_file(target, read_file(image.path, kMaxImageBytes), Sync::later);
   }
 }
 

@@ -19,12 +19,14 @@ constexpr std::string_view kClassVariable = "class";
 struct RegionMeasure {
   std::string_view name;
   double (*of)(const Region&);
+  /// 1 for a length, and 2 for an area.
+  int dimensions = 0;
 };
 
 constexpr RegionMeasure kRegionMeasures[] = {
-    {"area", [](const Region& region) { return region.finding.area; }},
-    {"length", [](const Region& region) { return region.finding.length; }},
-    {"breadth", [](const Region& region) { return region.finding.breadth; }},
+    {"area", [](const Region& region) { return region.finding.area; }, 2},
+    {"length", [](const Region& region) { return region.finding.length; }, 1},
+    {"breadth", [](const Region& region) { return region.finding.breadth; }, 1},
     {"contrast", [](const Region& region) { return region.finding.contrast; }},
     {"membership", [](const Region& region) { return region.membership; }},
 };
@@ -125,6 +127,9 @@ struct Grader::Rules {
   std::vector<GradingRule> rules;
   fuzzy::Conjunction conjunction;
   Names classes;
+  /// The terms' unit of length, by name and in the regions' own.
+  std::string unit;
+  double unit_length = 1;
 
   fuzzy::Reading reading(const fuzzy::Condition& condition, const Region& region) const {
     if (condition.variable == kClassVariable) {
@@ -132,8 +137,11 @@ struct Grader::Rules {
       const double share = label < std::ssize(region.finding.shares) ? region.finding.shares[label] : std::nan("");
       return {.value = share, .degree = share, .measured = false};
     }
-    const double value = region_measure(condition.variable).of(region);
-    return {.value = value, .degree = fuzzy::degree(fuzzy::term_of(condition, terms), value)};
+    const RegionMeasure& measure = region_measure(condition.variable);
+    const double value = measure.of(region) / std::pow(unit_length, measure.dimensions);
+    return {.value = value,
+            .degree = fuzzy::degree(fuzzy::term_of(condition, terms), value),
+            .unit = measure.dimensions == 0 ? "" : (measure.dimensions == 2 ? "sq " : "") + unit};
   }
 
   std::vector<FiredRule> acting_on(const Region& region, int index) const {
@@ -149,8 +157,14 @@ struct Grader::Rules {
   }
 };
 
-Grader::Grader(const GradingOptions& options, const std::vector<std::string>& classes) {
-  Rules rules{.terms = grading_vocabulary(options), .conjunction = options.conjunction, .classes = classes};
+Grader::Grader(const GradingOptions& options, const std::vector<std::string>& classes,
+               std::optional<double> pixel_size_mm) {
+  const bool in_pixels = options.unit == Unit::px || !pixel_size_mm;
+  Rules rules{.terms = grading_vocabulary(options),
+              .conjunction = options.conjunction,
+              .classes = classes,
+              .unit = in_pixels ? "px" : "mm",
+              .unit_length = in_pixels ? pixel_size_mm.value_or(1) : 1};
   for (const std::string& text : options.rules) rules.rules.push_back(read_grading_rule(text, rules.terms, &classes));
   rules_ = std::make_shared<const Rules>(std::move(rules));
 }

@@ -92,6 +92,7 @@ Settings recipe_settings(Recipe& recipe) {
       term_setting("grading.terms", recipe.grading.terms),
       setting("grading.rules", recipe.grading.rules),
       setting("grading.conjunction", recipe.grading.conjunction),
+      setting("grading.unit", recipe.grading.unit),
   });
 }
 
@@ -118,6 +119,10 @@ void check_recipe(const Recipe& recipe, const Settings& settings) {
   };
   check("parts.pattern", {}, [&] { const PartPattern pattern(recipe.parts.pattern); });
   const GradingOptions& grading = recipe.grading;
+  if (grading.unit == Unit::mm && !recipe.capture.pixel_size_mm) {
+    settings.refuse(settings.given("capture.pixel_size_mm") ? "capture.pixel_size_mm" : "grading.unit",
+                    "the grading terms are in millimetres, so capture.pixel_size_mm must be a number");
+  }
   check("grading.terms", {}, [&] { check_grading_terms(grading); });
   for (std::size_t i = 0; i < grading.rules.size(); ++i) {
     check("grading.rules", i, [&] { check_grading_rule(grading.rules[i], grading); });
@@ -157,6 +162,11 @@ Recipe adjust_recipe(const Recipe& trained, const RecipeChanges& changes) {
       settings.refuse(entry.key, fmt::format("the model was trained with {}; train again to use {}", before[i],
                                              value_in_words(entry)));
     }
+  }
+  // The model's own terms keep their meaning when a pixel size comes or goes.
+  const bool own_terms = !recipe.grading.terms.empty() && !settings.given("grading.terms");
+  if (own_terms && recipe.grading.unit == Unit::as_records) {
+    recipe.grading.unit = trained.capture.pixel_size_mm ? Unit::mm : Unit::px;
   }
   check_recipe(recipe, settings);
   return recipe;

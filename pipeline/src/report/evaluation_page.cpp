@@ -70,9 +70,11 @@ void write_evaluation_page(const std::filesystem::path& file, const std::string&
   if (!evaluation.trade_off.empty()) page["plot"] = plot_values(evaluation);
   page["tables"].push_back(table_values("Routes", evaluation.routes));
   page["tables"].push_back(table_values("Classes given", evaluation.confusion));
-  page["selection"] = mistakes.size() < mistakes.offered()
-                          ? fmt::format("The worst {} of {} mistakes", mistakes.size(), mistakes.offered())
-                          : wording::counted(mistakes.size(), "mistake");
+  page["selection"] =
+      mistakes.offered() == 0 ? "No escapes, and no false rejects"
+      : mistakes.size() < mistakes.offered()
+          ? fmt::format("The worst {} of {} escapes and false rejects", mistakes.size(), mistakes.offered())
+          : "Escapes, then false rejects";
   page["cards"] = mistakes.cards();
   write_page(file, "evaluation.html", page);
 }

@@ -27,6 +27,10 @@ constexpr int kCloseUpSide = 256;
 constexpr std::size_t kMostNumberedRegions = 11;
 constexpr int kThumbnailSide = 128;
 
+bool is_pictured(const Record& record, std::size_t region) {
+  return region < kMostNumberedRegions || std::ranges::count(explained_regions(record), region) > 0;
+}
+
 std::string box_style(cv::Rect2d box, cv::Rect2d within) {
   return fmt::format("left:{};top:{};width:{};height:{}", css_percent((box.x - within.x) / within.width),
                      css_percent((box.y - within.y) / within.height), css_percent(box.width / within.width),
@@ -44,7 +48,7 @@ ordered_json view_values(const Record& record, const Evidence& view, const cv::M
     const Region& region = record.regions[index];
     if (!lies_in(region, view)) continue;
     ordered_json& box = json["boxes"].emplace_back();
-    box["number"] = index < kMostNumberedRegions ? std::to_string(index + 1) : "";
+    box["number"] = is_pictured(record, index) ? std::to_string(index + 1) : "";
     box["title"] = fmt::format("Region {}: {}, {:.2f}", index + 1, region.class_name, region.membership);
     box["tolerated"] = region.tolerated;
     box["style"] = box_style(region.finding.box, cv::Rect({}, frame.size()));
@@ -58,7 +62,7 @@ ordered_json region_values(const Gallery::Entry& entry) {
   for (ordered_json& region : regions) {
     const int index = region["region"];
     region["number"] = index + 1;
-    region["strongest"] = index == 0;
+    region["first"] = &region == &regions.front();
     region["membership"] = degree_text(region["membership"]);
     region["has_prototypes"] = !region["prototypes"].empty();
     region["has_features"] = !region["features"].empty();
@@ -90,9 +94,9 @@ ordered_json verdict_values(const Gallery::Entry& entry) {
     bar["degree"] = degree_text(membership.degree);
     bar["width"] = css_percent(membership.degree);
   }
-  for (const FiredRule& rule : record.rules) json["rules"].push_back(rule_in_words(rule));
+  json["rules"] = rules_in_words(record);
   if (const std::size_t rest = record.regions.size() - explained_regions(record).size(); rest > 0) {
-    json["more_regions"] = wording::counted(rest, "weaker region");
+    json["more_regions"] = wording::counted(rest, "more region");
   }
   return json;
 }
@@ -111,6 +115,7 @@ ordered_json thumbnail_values(const Record& record, std::size_t index, const cv:
 ordered_json card_values(const Gallery::Entry& entry) {
   const Record& record = entry.record;
   ordered_json card = verdict_values(entry);
+  const std::vector<std::size_t> explained = explained_regions(record);
   ordered_json regions = region_values(entry);
   ordered_json views = ordered_json::array();
   std::map<std::size_t, ordered_json> thumbnails;
@@ -118,15 +123,17 @@ ordered_json card_values(const Gallery::Entry& entry) {
     const cv::Mat frame = read_view_frame(entry.inspector, entry.part, view);
     views.push_back(view_values(record, view, frame, views.empty() ? kMainPictureSide : kOtherPictureSide));
     views.back()["overlay"] = overlay;
-    for (std::size_t index = 0; index < std::min(record.regions.size(), kMostNumberedRegions); ++index) {
-      if (frame.empty() || !lies_in(record.regions[index], view)) continue;
-      if (index >= regions.size()) {
+    for (std::size_t index = 0; index < record.regions.size(); ++index) {
+      if (frame.empty() || !lies_in(record.regions[index], view) || !is_pictured(record, index)) continue;
+      const auto place = std::ranges::find(explained, index);
+      if (place == explained.end()) {
         thumbnails[index] = thumbnail_values(record, index, frame);
         continue;
       }
       const cv::Rect box = record.regions[index].finding.box;
-      regions[index]["close_up"] = data_uri(close_up(frame, box, kCloseUpSide));
-      regions[index]["close_up_box"] = box_style(box, close_up_area(box, frame.size()));
+      ordered_json& region = regions[place - explained.begin()];
+      region["close_up"] = data_uri(close_up(frame, box, kCloseUpSide));
+      region["close_up_box"] = box_style(box, close_up_area(box, frame.size()));
     }
   }
   for (auto& [index, thumbnail] : thumbnails) card["thumbnails"].push_back(std::move(thumbnail));

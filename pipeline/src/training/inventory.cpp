@@ -1,8 +1,12 @@
 #include "training/inventory.hpp"
 
+#include <fmt/core.h>
+
 #include <map>
 #include <opencv2/core.hpp>
+#include <set>
 
+#include "base/wording.hpp"
 #include "kilnsight/pipeline/error.hpp"
 #include "kilnsight/pipeline/image_file.hpp"
 #include "model/model_data.hpp"
@@ -57,6 +61,21 @@ void number_parts(std::vector<Shot>& shots, const std::vector<int>& lookalikes) 
   for (std::size_t shot = 0; shot < shots.size(); ++shot) shots[shot].part = numbers[shot];
 }
 
+void warn_of_joined(std::span<const Shot> shots, const Notify& warn) {
+  std::map<int, const Example*> first_of_part;
+  std::set<std::string_view> joined;
+  std::string example;
+  for (const Shot& shot : shots) {
+    const Example& first = *first_of_part.emplace(shot.part, shot.example).first->second;
+    if (first.part == shot.example->part) continue;
+    joined.insert(shot.example->part);
+    if (example.empty()) example = in_quotes(shot.example->image.name) + " and " + in_quotes(first.image.name);
+  }
+  if (!warn || joined.empty()) return;
+  warn(fmt::format("some images look like shots of one part, such as {}; that leaves {} to count on, not {}", example,
+                   wording::counted(first_of_part.size(), "part"), first_of_part.size() + joined.size()));
+}
+
 // Where few images show a background, those few were mistaken: a dark band or a shadow is surface too. Where most show
 // several parts, one outline would leave the others unseen. Either way, the whole frame is inspected.
 void settle_outlines(Inventory& found, const CaptureOptions& options) {
@@ -101,6 +120,7 @@ Inventory take_inventory(const Dataset& dataset, const Recipe& recipe, const Not
   }
   if (found.shots.empty()) return found;
   number_parts(found.shots, group_shots(fingerprints));
+  warn_of_joined(found.shots, warn);
   settle_outlines(found, recipe.capture);
 
   std::vector<features::Capture> captures;

@@ -39,7 +39,7 @@ void require_enough_good(std::span<const Shot> shots, Level level) {
     throw InputError(fmt::format(
         "training needs at least {} good{} images, and the data set has {}: add {} more{}; 30 or more are better",
         kLeastGoodImages, marked_count ? " or labelled" : "", images, kLeastGoodImages - images,
-        marked ? "" : " to its folder 'good'"));
+        marked_count ? "" : " to its folder 'good'"));
   }
   if (parts.size() < 2) {
     throw InputError(
@@ -93,6 +93,7 @@ void screen_held_out(const Course& course, const fuzzy::Matrix& signatures, std:
   for (std::size_t k = 0; k < judged.size(); ++k) {
     Evidence& evidence = judged[k].evidence;
     evidence.typicality = typicalities[k];
+    evidence.misshapen = model.limits.check_shape(evidence.capture.outline);
     std::optional<Fault> fault = model.limits.check(evidence.capture);
     if (!fault) fault = check_typicality(evidence.typicality);
     if (!fault) continue;

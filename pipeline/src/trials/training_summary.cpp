@@ -82,8 +82,11 @@ std::string training_summary(const Training& training) {
   words += "What to expect, from single images judged by classifiers that never saw their part:\n";
   words += figures_in_words(headline_figures(real)) + '\n' + table_in_words("true class", real.routes) + '\n';
   if (const std::size_t unmarked = count_unmarked_surfaces(training.model); unmarked > 0) {
-    words += fmt::format("Good images are few, so the unmarked surface of {} counts as good above.\n",
-                         wording::counted(unmarked, "defective image"));
+    words += wording::wrapped(fmt::format(
+        "There are under 10 good images, so the unmarked surface of {} counts as good above. Any defect there "
+        "that has no label stops it, so more good parts may pass than this says. Add photographs of good parts, in a "
+        "folder good/, to measure that.",
+        wording::counted(unmarked, "defective image")));
   }
   words += "The thresholds were set on these same images: confirm them on new parts with `kilnsight evaluate`.\n";
   words += drawn_defects_in_words(training, evaluate_held_out(inspector, true).escapes);
@@ -91,7 +94,8 @@ std::string training_summary(const Training& training) {
   if (real.provisional) {
     words += '\n' + wording::wrapped(fmt::format(
                         "This model is provisional: it has {}, and measuring escapes takes 20. Until then, drawn "
-                        "defects help to set its threshold. Keep the defects that review finds, and train again.",
+                        "defects help to set its threshold, and routing.max_escape_rate can loosen it only so far. "
+                        "Keep the defects that review finds, and train again.",
                         wording::counted(real.escapes.parts, "defective part")));
   }
   return words;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <opencv2/imgproc.hpp>
 #include <set>
 
 #include "base/in_order.hpp"
@@ -21,6 +22,7 @@ struct Case {
   Part part;
   std::string physical_part;
   std::map<int, int> images_by_defect;
+  std::vector<const Example*> examples;
 };
 
 std::vector<Case> group_into_cases(const Dataset& dataset, bool each_image) {
@@ -33,6 +35,7 @@ std::vector<Case> group_into_cases(const Dataset& dataset, bool each_image) {
       cases.push_back({.part = {.id = each_image ? example.image.name : example.part}, .physical_part = example.part});
     }
     cases[index].part.images.push_back(example.image);
+    cases[index].examples.push_back(&example);
     if (example.label != kGood) ++cases[index].images_by_defect[example.label];
   }
   return cases;
@@ -51,6 +54,17 @@ std::size_t count_trained_on(const Inspector& inspector, const Part& part) {
     } catch (const InputError&) {
       return false;  // Its record says that it is unreadable.
     }
+  });
+}
+
+bool is_found(const Mark& mark, const std::string& file, const InspectedPart& inspected) {
+  const auto view = std::ranges::find(inspected.views, file, &Evidence::file);
+  if (view == inspected.views.end()) return false;
+  std::vector<cv::Point2f> corners = mark.polygon;
+  for (cv::Point2f& corner : corners) corner = {corner.x * view->size.width, corner.y * view->size.height};
+  const cv::Rect box = cv::boundingRect(corners);
+  return std::ranges::any_of(inspected.record.regions, [&](const Region& region) {
+    return region.file == file && !(region.finding.box & box).empty();
   });
 }
 
@@ -75,6 +89,7 @@ class Scorecard {
           const int part = part_numbers_.try_emplace(cases[index].physical_part, part_numbers_.size()).first->second;
           outcomes_.push_back({inspected.record, dataset.classes.at(true_label(cases[index])), part, fold});
           images_in_training_ += trained_on;
+          count_marks(cases[index], inspected);
           keep_if_mistaken(inspector, inspected, outcomes_.back());
           if (progress) progress(static_cast<double>(index + 1) / static_cast<double>(cases.size()));
         });
@@ -83,11 +98,21 @@ class Scorecard {
   Evaluation finish(const std::string& subject) const {
     Evaluation evaluation = evaluate(outcomes_);
     evaluation.images_in_training = images_in_training_;
+    evaluation.marks = marks_;
+    evaluation.marks_found = marks_found_;
     if (options_.report) write_evaluation_page(report_file_, subject, evaluation, mistakes_);
     return evaluation;
   }
 
  private:
+  void count_marks(const Case& one, const InspectedPart& inspected) {
+    for (const Example* example : one.examples) {
+      marks_ += example->marks.size();
+      marks_found_ += std::ranges::count_if(
+          example->marks, [&](const Mark& mark) { return is_found(mark, example->image.name, inspected); });
+    }
+  }
+
   /// Escapes come first; of each kind, the surest mistake first.
   void keep_if_mistaken(const Inspector& inspector, const InspectedPart& inspected, const Outcome& outcome) {
     const double score = outcome.record.score.value_or(0);
@@ -101,6 +126,8 @@ class Scorecard {
   std::vector<Outcome> outcomes_;
   std::map<std::string, int> part_numbers_;
   std::size_t images_in_training_ = 0;
+  std::size_t marks_ = 0;
+  std::size_t marks_found_ = 0;
 };
 
 /// The progress of a step that takes the whole job from `start` to `end`.

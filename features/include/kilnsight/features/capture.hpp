@@ -4,16 +4,9 @@
 #include <vector>
 
 // A frame, throughout Kilnsight, is a grey or BGR cv::Mat of 8 or 16 bits whose white is 255 or 65535.
-namespace kilnsight::features {
+#include "kilnsight/features/pixels.hpp"
 
-/// The luma of one pixel, from 0 to 1.
-inline float luma_at(const cv::Mat& frame, int x, int y) {
-  const auto luma = [&](const auto* pixel) {
-    return frame.channels() == 1 ? pixel[0] : 0.125F * pixel[0] + 0.5625F * pixel[1] + 0.3125F * pixel[2];
-  };
-  return frame.depth() == CV_8U ? luma(frame.ptr<std::uint8_t>(y, x)) / 255
-                                : luma(frame.ptr<std::uint16_t>(y, x)) / 65535;
-}
+namespace kilnsight::features {
 
 /// Where the part lies in a frame.
 struct Outline {

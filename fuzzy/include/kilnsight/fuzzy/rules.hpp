@@ -39,6 +39,7 @@ struct Reading {
   double degree = 0;
   /// Whether the value is worth showing beside the degree.
   bool measured = true;
+  std::string unit;
 };
 using Reader = std::function<Reading(const Condition&)>;
 

@@ -62,6 +62,11 @@ struct Evaluation {
   bool provisional = false;
   /// Images among those judged that the model was trained on.
   std::size_t images_in_training = 0;
+  /// Escapes with a region that the plant's rules tolerate.
+  std::size_t tolerated_escapes = 0;
+  /// YOLO's boxes and polygons, and those that a region touches.
+  std::size_t marks = 0;
+  std::size_t marks_found = 0;
 };
 
 Evaluation evaluate(std::span<const Outcome> outcomes);

@@ -65,7 +65,8 @@ struct Evidence {
   /// Set where the frame could not be judged, or is `unfamiliar`; `detail` says why. Not judged until shown otherwise.
   std::optional<Reason> fault = Reason::unreadable;
   std::string detail;
-
+  /// Set, in words, where the part's outline is unlike the trained ones, as when a piece has broken off.
+  std::optional<std::string> misshapen;
   cv::Size size;
   features::Capture capture;
   /// How like the training images the surface is as a whole, from 0 to 1.

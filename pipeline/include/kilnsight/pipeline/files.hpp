@@ -20,7 +20,10 @@ std::string decode_text(std::string_view bytes, const std::string& source);
 /// `read_file`, then `decode_text`.
 std::string read_text_file(const std::filesystem::path& file, std::size_t limit);
 
-/// Writes all of `bytes` durably, or leaves the file as it was and throws std::system_error.
-void write_file(const std::filesystem::path& file, std::string_view bytes);
+/// Whether a file is on the disk before the write returns. One that can be made again need not wait for that.
+enum class Sync { now, later };
+
+/// Writes all of `bytes`, or leaves the file as it was and throws std::system_error.
+void write_file(const std::filesystem::path& file, std::string_view bytes, Sync sync = Sync::now);
 
 }  // namespace kilnsight

@@ -13,7 +13,9 @@ namespace kilnsight {
 class Grader {
  public:
   /// `classes` are the model's. Throws InputError for a bad term or rule, or a class that the model lacks.
-  Grader(const GradingOptions& options, const std::vector<std::string>& classes);
+  /// With a pixel size, the regions to grade are measured in millimetres.
+  Grader(const GradingOptions& options, const std::vector<std::string>& classes,
+         std::optional<double> pixel_size_mm = {});
 
   /// Sets each region's `tolerated`, and returns the rules that decided, region by region, the strongest first.
   ///

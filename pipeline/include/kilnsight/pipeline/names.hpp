@@ -18,6 +18,7 @@ const Names& names_of(Bayer);
 const Names& names_of(Level);
 const Names& names_of(ClassifierKind);
 const Names& names_of(Combine);
+const Names& names_of(Unit);
 const Names& names_of(fuzzy::Scaling);
 const Names& names_of(fuzzy::Method);
 const Names& names_of(fuzzy::Start);

@@ -76,12 +76,16 @@ struct PartOptions {
   Combine combine = Combine::worst;
 };
 
+enum class Unit { as_records, px, mm };
+
 /// The plant's own rules, such as "IF length is long AND contrast is high THEN reject".
 struct GradingOptions {
   /// The terms of each variable.
   std::map<std::string, std::vector<fuzzy::Term>> terms;
   std::vector<std::string> rules;
   fuzzy::Conjunction conjunction = fuzzy::Conjunction::min;
+  /// Of the terms' lengths and areas.
+  Unit unit = Unit::as_records;
 };
 
 struct StageOptions {

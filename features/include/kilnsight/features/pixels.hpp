@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <opencv2/core/mat.hpp>
+
+namespace kilnsight::features {
+
+/// Of blue, green and red.
+template <class Colour>
+float luma_of(const Colour& colour) {
+  return 0.125F * colour[0] + 0.5625F * colour[1] + 0.3125F * colour[2];
+}
+
+/// The luma of one pixel, from 0 to 1.
+inline float luma_at(const cv::Mat& frame, int x, int y) {
+  const auto luma = [&](const auto* pixel) { return frame.channels() == 1 ? pixel[0] : luma_of(pixel); };
+  return frame.depth() == CV_8U ? luma(frame.ptr<std::uint8_t>(y, x)) / 255
+                                : luma(frame.ptr<std::uint16_t>(y, x)) / 65535;
+}
+
+/// The blue, green and red of one pixel, from 0 to 1; all equal in a grey frame.
+inline cv::Vec3f colour_at(const cv::Mat& frame, int x, int y) {
+  const auto colour = [&](const auto* pixel, float white) {
+    const int step = frame.channels() == 1 ? 0 : 1;
+    return cv::Vec3f(pixel[0] / white, pixel[step] / white, pixel[2 * step] / white);
+  };
+  return frame.depth() == CV_8U ? colour(frame.ptr<std::uint8_t>(y, x), 255)
+                                : colour(frame.ptr<std::uint16_t>(y, x), 65535);
+}
+
+/// Between two greys, their difference.
+inline float colour_distance(const cv::Vec3f& one, const cv::Vec3f& other) {
+  const cv::Vec3f difference = one - other;
+  return std::sqrt(difference.dot(difference) / 3);
+}
+
+}  // namespace kilnsight::features
