@@ -19,7 +19,7 @@ capture:
   bayer: none
 
 stages:
-  # Texture of each 8 px cell: spots and blotches, edges, creases, long lines, contrast against
+  # Texture of each 8 px cell: spots and blotches, edges, creases, long lines, grain, contrast against
   # the row and column, and colour (left out for grey images).
   cell: [bandpass, gradient, ridge, lines, grain, streak, chroma]
   # Texture of the whole image, for `classifier.level: image` and `kilnsight features`.

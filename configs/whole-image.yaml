@@ -3,7 +3,7 @@
 # FOR SURFACE-WIDE FAULTS ONLY, such as orange peel or a wrong glaze. A pinhole or a crack is a tiny share of an
 # image and vanishes in whole-image features: use the default recipe for those.
 #
-#   kilnsight train photos -o surface.model -c configs/whole-image.yaml
+#   kilnsight train photos -o surface.ksm -c configs/whole-image.yaml
 
 stages:
   image: [glcm, lbp, gabor]
