@@ -74,10 +74,15 @@ TEST(TableReading, AWideHeaderOverManyRowsIsPastTheLimitOfCells) {
 }
 
 TEST(TableReading, OneClassSpelledTwoWaysIsRefused) {
-  for (const std::string spelling : {"Glac\u00e9", "glace\u0301", "glac\u00e9."}) {
+  for (const std::string spelling : {"Glac\u00e9", "glac\u00e9."}) {
     const Grid grid = parse_grid("x,class\n1,glac\u00e9\n2," + spelling + "\n", "t.csv");
     EXPECT_THAT(refusal([&] { read_labels(grid, "class"); }), HasSubstr("spell it one way"));
   }
+}
+
+TEST(TableReading, AnAccentIsOneLetterHoweverItIsStored) {
+  const Labels labels = read_labels(parse_grid("x,class\n1,glace\u0301\n2,matt\n3,glac\u00e9\n", "t.csv"), "class");
+  EXPECT_THAT(labels.of_row, testing::ElementsAre(0, 1, 0));
 }
 
 TEST(TableReading, OptionsSettleWhatIsAmbiguous) {

@@ -186,7 +186,7 @@ Outcome classify_outcome(const ClassifiedTable& found, const ClassifyCommand& co
     const std::string_view truth = label_column ? found.table.grid.rows[row].cell(*label_column) : "";
     if (truth.empty()) continue;
     ++counts.labelled[index];
-    if (lower_case(truth) != lower_case(name)) ++counts.wrong[index];
+    if (folded_label(truth) != folded_label(name)) ++counts.wrong[index];
   }
 
   Outcome outcome{.rows = Sheet::of(found.table), .appendices = {counts.sheet()}, .notes = {found.table.note()}};

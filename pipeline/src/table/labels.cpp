@@ -8,17 +8,25 @@
 namespace kilnsight::table {
 namespace {
 
-/// Equal for labels that differ only in case, Unicode form or a full stop at the end.
-std::string folded_label(std::string_view label) {
-  if (label.ends_with('.')) label.remove_suffix(1);
+std::string normalised_text(std::string_view text, const icu::Normalizer2* (*form_of)(UErrorCode&)) {
   UErrorCode status = U_ZERO_ERROR;
-  const icu::Normalizer2* folding = icu::Normalizer2::getNFKCCasefoldInstance(status);
-  if (folding == nullptr) throw std::runtime_error(u_errorName(status));
-  std::string folded;
-  return folding->normalize(icu::UnicodeString::fromUTF8(label), status).toUTF8String(folded);
+  const icu::Normalizer2* form = form_of(status);
+  if (form == nullptr) throw std::runtime_error(u_errorName(status));
+  std::string result;
+  return form->normalize(icu::UnicodeString::fromUTF8(text), status).toUTF8String(result);
+}
+
+/// An accent that was typed as a character of its own looks the same, so nobody could find and correct it.
+std::string label_in(const GridRow& row, std::size_t column) {
+  return normalised_text(row.cell(column), icu::Normalizer2::getNFCInstance);
 }
 
 }  // namespace
+
+std::string folded_label(std::string_view label) {
+  if (label.ends_with('.')) label.remove_suffix(1);
+  return normalised_text(label, icu::Normalizer2::getNFKCCasefoldInstance);
+}
 
 std::vector<int> Labels::labelled() const {
   std::vector<int> rows;
@@ -34,7 +42,7 @@ Labels read_labels(const Grid& grid, const std::string& column) {
   const std::size_t index = grid.column(column);
   std::map<std::string, std::string> spellings;
   for (const GridRow& row : grid.rows) {
-    const std::string_view name = row.cell(index);
+    const std::string name = label_in(row, index);
     if (name.empty()) continue;
     const std::string& first = spellings.try_emplace(folded_label(name), name).first->second;
     if (first != name)
@@ -48,7 +56,7 @@ Labels read_labels(const Grid& grid, const std::string& column) {
   Labels labels;
   for (const auto& [folded, name] : spellings) labels.classes.push_back(name);
   for (const GridRow& row : grid.rows) {
-    const auto found = std::ranges::find(labels.classes, row.cell(index));
+    const auto found = std::ranges::find(labels.classes, label_in(row, index));
     labels.of_row.push_back(found == labels.classes.end() ? -1 : static_cast<int>(found - labels.classes.begin()));
   }
   return labels;

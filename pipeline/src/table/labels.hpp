@@ -16,6 +16,9 @@ struct Labels {
   std::vector<int> labelled() const;
 };
 
+/// Equal for labels that differ only in case, Unicode form or a full stop at the end.
+std::string folded_label(std::string_view label);
+
 /// Throws InputError unless the column holds from two to kMaxTableClasses classes.
 Labels read_labels(const Grid& grid, const std::string& column);
 
