@@ -6,7 +6,7 @@
 
 namespace kilnsight {
 
-enum class DrawnKind { spot, line, patch, chip };
+enum class DrawnKind { spot, line, patch, chip, stain };
 
 /// A defect to draw.
 struct Sketch {

@@ -36,7 +36,9 @@ void paint(const Sketch& sketch, const Stencil& stencil, cv::Mat& frame, cv::RNG
   frame(stencil.box).convertTo(surface, CV_32F);
   const bool retextured = sketch.kind == DrawnKind::patch || (sketch.kind == DrawnKind::chip && chance(random, 0.6));
   const cv::Mat texture = retextured ? changed_texture(surface, random) : surface;
-  const double unevenness = random.uniform(0.0, sketch.kind == DrawnKind::patch ? 0.15 : 0.35);
+  const double unevenness = random.uniform(0.0, sketch.kind == DrawnKind::stain   ? 0.03
+                                                : sketch.kind == DrawnKind::patch ? 0.15
+                                                                                  : 0.35);
   const cv::Mat1f lumps = mottle(surface.size(), log_uniform(random, 3, 16), random);
   // A scratch may skip.
   const bool dashed = sketch.kind == DrawnKind::line && sketch.size > 100 && chance(random, 0.4);

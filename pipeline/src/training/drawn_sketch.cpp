@@ -29,6 +29,11 @@ Sketch random_sketch(cv::Size frame, double faint, cv::RNG& random) {
     return chance(random, darker) ? -change : change * 1.3;
   };
 
+  // Only on a smooth glaze is a soft stain told from the surface's own shading.
+  if (faint < 0.2 && chance(random, 0.12)) {
+    return {DrawnKind::stain, log_uniform(random, std::min(20.0, side / 4), std::min(110.0, side / 2)),
+            contrast(faint, 0.4, 0.8)};
+  }
   const double kind = random.uniform(0.0, 1.0);
   if (kind < 0.3) {
     // The smaller a spot is, the deeper it must be to count as a defect.

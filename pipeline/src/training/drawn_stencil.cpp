@@ -112,6 +112,10 @@ Stencil cut_stencil(const Sketch& sketch, cv::Size frame, const features::Outlin
       const cv::Point2d centre = random_place(outline, random);
       return rasterise(blob_path(centre, sketch.size, 3, random), 0, softness, frame);
     }
+    case DrawnKind::stain: {
+      const cv::Point2d centre = point_inside(outline, sketch.size / 2, random);
+      return rasterise(blob_path(centre, sketch.size, 2, random), 0, softness * sketch.size / 4, frame);
+    }
     case DrawnKind::patch: {
       const cv::Point2d centre =
           chance(random, 0.5) ? point_on_outline(outline, random) : point_inside(outline, 0, random);
