@@ -43,8 +43,7 @@ double median_edge_width(const cv::Mat& frame, const Outline& outline) {
   return widths.empty() ? 0 : median_of(widths);
 }
 
-Exposure measure_exposure(const cv::Mat& frame, const Outline& outline) {
-  const std::vector<cv::Range> spans = part_spans(outline, frame.size());
+Exposure measure_exposure(const cv::Mat& frame, const Outline& outline, std::span<const cv::Range> spans) {
   // Odd, so that the samples do not keep step with a JPEG's blocks.
   const int spacing = static_cast<int>(std::sqrt(static_cast<double>(frame.total()) / kExposureSamples)) | 1;
   std::vector<float> levels;
@@ -76,8 +75,9 @@ Exposure measure_exposure(const cv::Mat& frame, const Outline& outline) {
 
 Capture measure_capture(const cv::Mat& frame, bool find_part) {
   Outline outline = find_part ? find_outline(frame) : whole_frame(frame.size());
-  const Exposure exposure = measure_exposure(frame, outline);
-  return {std::move(outline), exposure};
+  const std::vector<cv::Range> spans = part_spans(outline, frame.size());
+  const Exposure exposure = measure_exposure(frame, outline, spans);
+  return {std::move(outline), exposure, measure_makeup(frame, spans)};
 }
 
 }  // namespace kilnsight::features

@@ -12,12 +12,37 @@ namespace kilnsight::features {
 namespace {
 
 constexpr int kThumbnailSide = 256;
+constexpr int kProbes = 400;
+constexpr float kLeastContrast = 0.06F;
 // Keeps the blurred edge itself out of the part.
 constexpr float kOutlineInset = 2;
 
 cv::Vec3f colour_near(const cv::Mat& frame, cv::Point2f point) {
   return colour_at(frame, std::clamp(cvFloor(point.x), 0, frame.cols - 1),
                    std::clamp(cvFloor(point.y), 0, frame.rows - 1));
+}
+
+struct EdgeProbe {
+  cv::Point2f point;
+  cv::Point2f outwards;
+};
+
+// Evenly spaced around a convex shape.
+std::vector<EdgeProbe> probes_around(const Points& hull) {
+  const double spacing = cv::arcLength(hull, true) / kProbes;
+  const double turn = cv::contourArea(hull, true) > 0 ? 1 : -1;
+  std::vector<EdgeProbe> probes;
+  double travelled = 0;
+  for (std::size_t k = 0; k < hull.size(); ++k) {
+    const cv::Point2f segment = hull[(k + 1) % hull.size()] - hull[k];
+    const double length = cv::norm(segment);
+    for (; travelled < length; travelled += spacing) {
+      probes.push_back(
+          {hull[k] + segment * (travelled / length), cv::Point2f(segment.y, -segment.x) * (turn / length)});
+    }
+    travelled -= length;
+  }
+  return probes;
 }
 
 // Tells part from background by the distance from the colour of the frame's border.
@@ -51,7 +76,7 @@ class Silhouette {
 
   // The largest shape, if it is solid, stands out, and leaves most of the border to the background.
   std::vector<cv::Point> hull() const {
-    if (shapes_.empty() || contrast_ < 0.06F || border_share() > 0.45) return {};
+    if (shapes_.empty() || contrast_ < kLeastContrast || border_share() > 0.45) return {};
     const auto& largest =
         *std::ranges::max_element(shapes_, {}, [](const auto& shape) { return cv::contourArea(shape); });
     std::vector<cv::Point> hull;
@@ -72,6 +97,21 @@ class Silhouette {
     }
     return largest * spacing_ * spacing_;
   }
+
+  // Far enough out to miss a blurred edge, and by enough to miss the background's own texture and shading.
+  double share_unlike_background(const Points& outline) const {
+    std::vector<float> noise;
+    noise.reserve(border_.size());
+    for (const cv::Point point : border_) noise.push_back(distance(in_frame(point)));
+    const float least = std::max({kLeastContrast, 0.2F * contrast_, 5 * median_of(noise)});
+    const double reach = 6 + 0.01 * std::sqrt(cv::contourArea(outline));
+    const auto unlike = std::ranges::count_if(probes_around(outline), [&](const EdgeProbe& probe) {
+      return distance(probe.point + probe.outwards * reach) > least;
+    });
+    return static_cast<double>(unlike) / kProbes;
+  }
+
+  double relative_contrast() const { return contrast_ / (contrast_ + luma_of(background_)); }
 
   double border_share() const {
     const auto touching = std::ranges::count_if(border_, [&](cv::Point point) {
@@ -127,27 +167,18 @@ Outline find_outline(const cv::Mat& frame) {
   for (const cv::Point point : silhouette.hull()) hull.push_back(silhouette.in_frame(point));
   if (hull.size() < 3) return whole_frame(frame.size());
 
-  constexpr int kProbes = 400;
-  const double spacing = cv::arcLength(hull, true) / kProbes;
-  const double turn = cv::contourArea(hull, true) > 0 ? 1 : -1;
   Points edge;
-  double travelled = 0;
-  for (std::size_t k = 0; k < hull.size(); ++k) {
-    const cv::Point2f segment = hull[(k + 1) % hull.size()] - hull[k];
-    const double length = cv::norm(segment);
-    const cv::Point2f outwards = cv::Point2f(segment.y, -segment.x) * (turn / length);
-    for (; travelled < length; travelled += spacing) {
-      if (const auto point = silhouette.edge_near(hull[k] + segment * (travelled / length), outwards))
-        edge.push_back(*point);
-    }
-    travelled -= length;
+  for (const auto& [point, outwards] : probes_around(hull)) {
+    if (const auto found = silhouette.edge_near(point, outwards)) edge.push_back(*found);
   }
   if (edge.size() < kProbes * 2 / 3) return whole_frame(frame.size());
 
   const cv::RotatedRect box = cv::minAreaRect(hull);
   if (cv::contourArea(hull) > 0.88 * box.size.area()) edge = complete_rectangle(edge, box);
-  Outline outline{.on_background = true, .cut = silhouette.border_share() > 0.01};
+  Outline outline{
+      .on_background = true, .cut = silhouette.border_share() > 0.01, .contrast = silhouette.relative_contrast()};
   cv::convexHull(edge, outline.corners);
+  outline.surround = silhouette.share_unlike_background(outline.corners);
   outline.other_piece =
       silhouette.largest_piece_outside(outline.corners) / std::max(1.0, cv::contourArea(outline.corners));
   return outline;

@@ -52,6 +52,21 @@ TEST(Capture, RestoresABrokenCorner) {
   EXPECT_LT(farthest_corner(measure_capture(frame, true).outline, corners), 5);
 }
 
+TEST(Capture, MakeupIsTheShareOfEachColourWhateverTheExposure) {
+  cv::Mat3b frame(200, 400, cv::Vec3b(150, 160, 170));
+  frame(cv::Rect(0, 0, 40, 40)) = cv::Vec3b(15, 16, 17);
+  frame(cv::Rect(100, 100, 80, 50)) = cv::Vec3b(220, 160, 150);
+  for (const double exposure : {1.0, 0.5}) {
+    const Makeup makeup = measure_capture(frame * exposure, false).makeup;
+    const auto share = [&](std::string_view words) {
+      return makeup.at(std::ranges::find(kDepartures, words, &Departure::words) - kDepartures.begin());
+    };
+    EXPECT_NEAR(share("far darker"), 0.02, 0.001);
+    EXPECT_NEAR(share("much bluer"), 0.05, 0.001);
+    EXPECT_EQ(share("much yellower") + share("brighter"), 0);
+  }
+}
+
 TEST(Capture, FollowsARoundPart) {
   cv::Mat1b frame = grainy_frame({500, 500}, 20);
   cv::circle(frame, {250, 250}, 200, 170, cv::FILLED);

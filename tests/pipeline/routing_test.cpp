@@ -174,15 +174,26 @@ TEST(Calibration, ToleratingTheMarksOnGoodPartsMakesItNoStricter) {
   EXPECT_NEAR(Calibration(scores, {}, &plain).score_at(0.8), plain.score_at(0.8), 1e-9);
 }
 
-TEST(Routing, AMisshapenPartGoesToReviewUnlessItIsPlainlyDefective) {
+TEST(Routing, AMismatchedPartGoesToReviewUnlessItIsPlainlyDefective) {
   const Recipe rejecting{.routing = {.confident_defect = Route::reject}};
-  const auto misshapen = [](double score) {
+  const auto mismatched = [](double score) {
     Evidence evidence = crack_scoring(score);
-    evidence.misshapen = "a piece may be missing";
+    evidence.mismatch = {"a piece may be missing"};
     return evidence;
   };
-  EXPECT_EQ(verdict_on({crack_scoring(0), misshapen(0)}, rejecting), Verdict(Route::review, Reason::unfamiliar));
-  EXPECT_EQ(verdict_on({misshapen(12)}, rejecting), Verdict(Route::reject, Reason::defect));
+  EXPECT_EQ(verdict_on({crack_scoring(0), mismatched(0)}, rejecting), Verdict(Route::review, Reason::unfamiliar));
+  EXPECT_EQ(verdict_on({mismatched(12)}, rejecting), Verdict(Route::reject, Reason::defect));
+}
+
+TEST(Routing, AToleratedSpeckAccountsForOnlyItsOwnShareOfAMismatch) {
+  const auto with_excess = [](std::optional<double> area) {
+    Evidence evidence = seen_with({finding_of(kSpeckLabel, 15, 10)});
+    evidence.mismatch = {"too much is dark", area};
+    return verdict_on({evidence}, tolerating_small_specks());
+  };
+  EXPECT_EQ(with_excess(12), Verdict(Route::accept, Reason::good));
+  EXPECT_EQ(with_excess(400), Verdict(Route::review, Reason::unfamiliar));
+  EXPECT_EQ(with_excess(std::nullopt), Verdict(Route::review, Reason::unfamiliar));
 }
 
 }  // namespace

@@ -94,6 +94,14 @@ TEST(Training, BadCapturesAndOtherProductsAreNeverAccepted) {
   EXPECT_NE(inspect_tile({.seed = 9000, .glaze = generator::Glaze::granite}).route, Route::accept);
 }
 
+TEST(Training, ASoftStainIsStopped) {
+  cv::Mat3b tile = generator::generate_tile({.seed = 9001}).image;
+  tile.forEach([](cv::Vec3b& pixel, const int* at) {
+    pixel *= 1 - 0.2 * std::exp(-(std::pow(at[0] - 120, 2) + std::pow(at[1] - 140, 2)) / 600);
+  });
+  EXPECT_NE(Inspector(small_training().model).inspect(tile).route, Route::accept);
+}
+
 TEST(Training, ATileWithAStripBrokenOffIsNotAccepted) {
   const Inspector inspector(small_training().model);
   cv::Mat tile = generator::generate_tile({.seed = 9001}).image;

@@ -64,8 +64,11 @@ std::optional<Fault> CaptureLimits::check(const features::Capture& capture) cons
   return std::nullopt;
 }
 
-std::optional<std::string> CaptureLimits::check_shape(const features::Outline& outline) const {
-  return shape && outline.on_background && !outline.cut ? shape->check(outline) : std::nullopt;
+std::optional<Mismatch> CaptureLimits::mismatch(const features::Capture& capture) const {
+  if (shape && capture.outline.on_background && !capture.outline.cut) {
+    if (const auto problem = shape->check(capture.outline)) return Mismatch{*problem};
+  }
+  return makeup ? makeup->check(capture.makeup, cv::contourArea(capture.outline.corners)) : std::nullopt;
 }
 
 cv::Rect inspected_area(cv::Size frame, const CaptureOptions& options) {

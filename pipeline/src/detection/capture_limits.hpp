@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 
+#include "detection/makeup_limits.hpp"
 #include "detection/shape_limits.hpp"
 #include "kilnsight/pipeline/evidence.hpp"
 #include "kilnsight/pipeline/recipe.hpp"
@@ -33,12 +34,15 @@ struct CaptureLimits {
   double most_edge_width = 0;
   /// Set where the parts were seen whole.
   std::optional<ShapeLimits> shape;
+  /// Set where there were good images.
+  std::optional<MakeupLimits> makeup;
 
   /// Sets the limits well beyond all but the most extreme of these captures.
   void fit(std::span<const features::Capture> captures);
 
   std::optional<Fault> check(const features::Capture& capture) const;
-  std::optional<std::string> check_shape(const features::Outline& outline) const;
+  /// How a part that was captured well differs from the good ones as a whole, if it does.
+  std::optional<Mismatch> mismatch(const features::Capture& capture) const;
 };
 
 /// The recipe's region of a frame. Throws InputError if the frame does not hold it, or it is too small to judge.

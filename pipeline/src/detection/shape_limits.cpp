@@ -12,55 +12,88 @@
 namespace kilnsight {
 namespace {
 
-// By second moments, which unlike a rectangle's sides change smoothly with any shape.
-double aspect_of(const features::Outline& outline) {
+// A convex outline's support function, in pixels.
+fuzzy::FloatVector reaches_of(const features::Outline& outline, Eigen::Index directions) {
   const cv::Moments moments = cv::moments(outline.corners);
-  const double sum = moments.mu20 + moments.mu02;
-  const double difference = std::hypot(moments.mu20 - moments.mu02, 2 * moments.mu11);
-  return sum > difference ? std::sqrt((sum - difference) / (sum + difference)) : 0;
+  const cv::Point2f centre = cv::Point2d(moments.m10, moments.m01) / std::max(moments.m00, 1.0);
+  const Eigen::ArrayXf angles = Eigen::ArrayXf::LinSpaced(directions + 1, 0, 2 * CV_PI).head(directions);
+  const Eigen::ArrayXf across = angles.cos();
+  const Eigen::ArrayXf down = angles.sin();
+  Eigen::ArrayXf reaches = Eigen::ArrayXf::Ones(directions);
+  for (const cv::Point2f corner : outline.corners) {
+    reaches = reaches.max((corner.x - centre.x) * across + (corner.y - centre.y) * down);
+  }
+  return reaches.transpose();
 }
 
-double fill_of(const features::Outline& outline) {
-  return cv::contourArea(outline.corners) / std::max(1.0F, cv::minAreaRect(outline.corners).size.area());
+// The widest gap between two shapes at the turn that fits best, or `best` if that is less.
+float departure_from(const fuzzy::FloatVector& shape, const float* reference, float best) {
+  // Coprime with the number of directions, so that a bad turn shows after a few samples from all around.
+  constexpr Eigen::Index kLeap = 107;
+  const Eigen::Index count = shape.size();
+  for (Eigen::Index turn = 0; turn < count; ++turn) {
+    float gap = 0;
+    for (Eigen::Index k = 0; k < count && gap < best; ++k) {
+      gap = std::max(gap, std::abs(shape[k * kLeap % count] - reference[(k * kLeap + turn) % count]));
+    }
+    best = std::min(best, gap);
+  }
+  return best;
 }
 
-// The range of all but the most extreme outlines, and half as much again on each side.
-std::pair<double, double> usual_range(std::span<const features::Outline> outlines,
-                                      double (*measure)(const features::Outline&)) {
-  constexpr double kLeastMargin = 0.02;
-  std::vector<double> values(outlines.size());
-  std::ranges::transform(outlines, values.begin(), measure);
-  const double least = fuzzy::quantile(values, 0.02);
-  const double most = fuzzy::quantile(values, 0.98);
-  const double margin = std::max(kLeastMargin * most, (most - least) / 2);
-  return {least - margin, most + margin};
+float least_departure(const fuzzy::FloatVector& reaches, const fuzzy::FloatMatrix& references, Eigen::Index but = -1) {
+  const fuzzy::FloatVector shape = reaches / reaches.mean();
+  float least = HUGE_VALF;
+  for (Eigen::Index row = 0; row < references.rows(); ++row) {
+    if (row != but) least = departure_from(shape, references.row(row).data(), least);
+  }
+  return least;
 }
 
 }  // namespace
 
 ShapeLimits ShapeLimits::fit(std::span<const features::Outline> outlines) {
-  const auto [least_aspect, most_aspect] = usual_range(outlines, aspect_of);
-  const auto [least_fill, most_fill] = usual_range(outlines, fill_of);
-  const double usual_piece =
-      usual_range(outlines, [](const features::Outline& each) { return each.other_piece; }).second;
-  return {least_aspect, most_aspect, least_fill, most_fill, std::min(kSecondPart, 0.01 + 1.5 * usual_piece)};
+  constexpr Eigen::Index kDirections = 720;
+  constexpr Eigen::Index kMostReferences = 16;
+  constexpr Eigen::Index kMostTried = 10 * kMostReferences;
+  const Eigen::Index tried = std::min(std::ssize(outlines), kMostTried);
+  fuzzy::FloatMatrix reaches(tried, kDirections);
+  std::vector<double> pieces;
+  std::vector<double> surrounds;
+  for (Eigen::Index k = 0; k < tried; ++k) {
+    const features::Outline& outline = outlines[k * outlines.size() / tried];
+    reaches.row(k) = reaches_of(outline, kDirections);
+    pieces.push_back(outline.other_piece);
+    surrounds.push_back(outline.surround);
+  }
+
+  const Eigen::Index spacing = (tried + kMostReferences - 1) / kMostReferences;
+  ShapeLimits limits{reaches(Eigen::seq(0, Eigen::last, spacing), Eigen::all)};
+  for (auto row : limits.references.rowwise()) row /= row.mean();
+  std::vector<double> departures(tried);
+  for (Eigen::Index k = 0; k < tried; ++k) {
+    departures[k] = least_departure(reaches.row(k), limits.references, k % spacing == 0 ? k / spacing : -1);
+  }
+  // An outline is found to a pixel or two, and sound parts differ by a hundredth.
+  const double least = std::max(0.01, 2.5 / reaches.mean());
+  limits.most_departure = std::max(least, 2.5 * fuzzy::quantile(departures, 0.95));
+  limits.most_other_piece = std::min(kSecondPart, 0.01 + 2 * fuzzy::quantile(pieces, 0.98));
+  limits.most_surround = 0.011 + 2 * fuzzy::quantile(surrounds, 0.98);
+  return limits;
 }
 
 std::optional<std::string> ShapeLimits::check(const features::Outline& outline) const {
   if (outline.other_piece > most_other_piece) {
     return fmt::format("another piece, {:.0f}% of the part's size, lies beside it", 100 * outline.other_piece);
   }
-  if (const double fill = fill_of(outline); fill < least_fill || fill > most_fill) {
-    return fmt::format(
-        "a piece may be missing: the outline fills {:.1f}% of its rectangle; training allows {:.1f}% to {:.1f}%",
-        100 * fill, 100 * least_fill, 100 * std::min(1.0, most_fill));
+  if (outline.surround > most_surround) {
+    return fmt::format("something juts out along {:.0f}% of the outline, or lies against it", 100 * outline.surround);
   }
-  if (const double aspect = aspect_of(outline); aspect < least_aspect || aspect > most_aspect) {
-    return fmt::format(
-        "a piece may be missing: the part's width is {:.1f}% of its length; training allows {:.1f}% to {:.1f}%",
-        100 * aspect, 100 * least_aspect, 100 * std::min(1.0, most_aspect));
-  }
-  return std::nullopt;
+  const fuzzy::FloatVector reaches = reaches_of(outline, references.cols());
+  const double departure = least_departure(reaches, references);
+  if (departure <= most_departure) return std::nullopt;
+  return fmt::format("a piece may be missing: the outline is {:.1f} px from any trained one; training allows {:.1f}",
+                     departure * reaches.mean(), most_departure * reaches.mean());
 }
 
 }  // namespace kilnsight

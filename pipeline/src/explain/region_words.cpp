@@ -14,7 +14,11 @@ namespace kilnsight {
 std::vector<std::size_t> explained_regions(const Record& record) {
   std::vector<std::size_t> order(record.regions.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_partition(order, [&](std::size_t region) { return !record.regions[region].tolerated; });
+  std::vector<int> urgency(order.size());
+  for (const FiredRule& rule : record.rules) {
+    urgency.at(rule.region) = rule.conclusion == Conclusion::tolerate ? -1 : static_cast<int>(rule.conclusion);
+  }
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t region) { return urgency[region]; });
   order.resize(std::min<std::size_t>(order.size(), 3));
   return order;
 }

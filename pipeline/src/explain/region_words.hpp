@@ -9,7 +9,8 @@
 // What the words, the pages and the picture of an explanation have in common.
 namespace kilnsight {
 
-/// The regions that are explained in full, as indices: the strongest, with tolerated ones last.
+/// The regions that are explained in full, as indices: those that a rule stops, then the strongest, and last
+/// the tolerated.
 std::vector<std::size_t> explained_regions(const Record& record);
 std::span<const PrototypeMatch> explained_prototypes(const Region& region);
 std::span<const FeatureWeight> explained_features(const Region& region);

@@ -41,7 +41,7 @@ std::optional<Fault> judge_frame(const cv::Mat& frame, const ModelData& model, E
 
   find_defects(frame, surface, panel_of(model.classifier, model.classifier.voters), evidence);
   account_for_findings(surface, *model.features, model.classifier, evidence);
-  evidence.misshapen = model.limits.check_shape(evidence.capture.outline);
+  evidence.mismatch = model.limits.mismatch(evidence.capture);
   evidence.typicality = model.familiarity.typicality(surface.signature());
   if (!model.limits.saw_colour && is_coloured(frame)) {
     return Fault{Reason::unfamiliar, "the image is in colour, and the model was trained on grey images"};

@@ -19,6 +19,8 @@ struct Router::Shot {
   /// Of the strongest evidence that is not tolerated.
   double score;
   const std::vector<double>* shares;
+  /// Unless the tolerated regions account for it.
+  const Mismatch* mismatch = nullptr;
 };
 
 // One view, after all its attempts.
@@ -34,7 +36,7 @@ namespace {
 
 // A record lists the regions that come close to its strongest, and those that are plainly defects. One that is like no
 // trained class must be plainer, since real parts carry many harmless specks.
-constexpr double kPlainScore = 4.3;
+constexpr double kPlainScore = 3.9;
 constexpr double kPlainUnknownScore = 7;
 constexpr double kRunnerUp = 2;
 
@@ -83,8 +85,7 @@ HeldOutScores Router::held_out_scores(bool with_rules) const {
   HeldOutScores scores;
   std::set<int> defective_parts;
   for (const auto& [evidence, part, label] : model_.held_out()) {
-    // A broken part is stopped by its outline, whatever its score.
-    if (!evidence.judged() || (evidence.misshapen && label != kGood)) continue;
+    if (!evidence.judged()) continue;
     double score = evidence.findings.empty() ? evidence.rest_score
                                              : std::max(evidence.rest_score, evidence.findings.front().score);
     if (with_rules && !evidence.findings.empty()) {
@@ -94,6 +95,8 @@ HeldOutScores Router::held_out_scores(bool with_rules) const {
         continue;
       score = shot.score;
     }
+    // Such a part is stopped whatever its score, which must not pull the threshold down to that of good surface.
+    if (evidence.mismatch && label != kGood) score = std::max(score, kPlainUnknownScore);
     (label == kGood ? scores.good : label == drawn ? scores.drawn : scores.defective).push_back(score);
     if (label != kGood && label != drawn) defective_parts.insert(part);
   }
@@ -120,11 +123,16 @@ Router::Shot Router::grade(const Evidence& evidence) const {
   const auto faint = std::ranges::find_if(
       shot.regions, [&](const Region& region) { return 1 - region.membership > recipe_.routing.automatic_above; });
   shot.rules = grader_.grade({shot.regions.begin(), faint});
+  double tolerated_area = 0;
   for (std::size_t k = 0; k < shot.regions.size(); ++k) {
+    if (shot.regions[k].tolerated) tolerated_area += evidence.findings[k].area;
     if (shot.regions[k].tolerated || evidence.findings[k].score <= shot.score) continue;
     shot.score = evidence.findings[k].score;
     shot.shares = &evidence.findings[k].shares;
   }
+  // A mark's faint fringe is not in its area.
+  if (evidence.mismatch && evidence.mismatch->area.value_or(HUGE_VAL) > 2 * tolerated_area)
+    shot.mismatch = &*evidence.mismatch;
   return shot;
 }
 
@@ -197,24 +205,23 @@ void Router::route(std::span<const View> views, Record& record) const {
   const auto ruled = [&](Conclusion conclusion) {
     return std::ranges::count(record.rules, conclusion, &FiredRule::conclusion) > 0;
   };
-  const auto first_shot = [&](bool (*test)(const Evidence&)) -> const Evidence* {
+  const auto first_shot = [&](bool (*test)(const Shot&)) -> const Shot* {
     for (const View& view : views) {
-      const auto found = std::ranges::find_if(view.shots, [&](const Shot& shot) { return test(*shot.evidence); });
-      if (found != view.shots.end()) return found->evidence;
+      if (const auto found = std::ranges::find_if(view.shots, test); found != view.shots.end()) return &*found;
     }
     return nullptr;
   };
   const RoutingOptions& routing = recipe_.routing;
 
-  if (const Evidence* strange = first_shot([](const Evidence& shot) { return shot.fault.has_value(); })) {
-    return conclude(Route::review, Reason::unfamiliar, strange->detail);
+  if (const Shot* strange = first_shot([](const Shot& shot) { return shot.evidence->fault.has_value(); })) {
+    return conclude(Route::review, Reason::unfamiliar, strange->evidence->detail);
   }
   if (ruled(Conclusion::reject)) return conclude(Route::reject, Reason::rule);
   if (ruled(Conclusion::review)) return conclude(Route::review, Reason::rule);
   if (record.score && confident_defect(*record.score)) return conclude(routing.confident_defect, Reason::defect);
   // After those, so that a plainly broken corner is still a defect, and may be scrapped as one.
-  if (const Evidence* broken = first_shot([](const Evidence& shot) { return shot.misshapen.has_value(); })) {
-    return conclude(Route::review, Reason::unfamiliar, broken->misshapen.value_or(""));
+  if (const Shot* odd = first_shot([](const Shot& shot) { return shot.mismatch != nullptr; })) {
+    return conclude(Route::review, Reason::unfamiliar, odd->mismatch->words);
   }
 
   for (const View& view : views) {

@@ -87,7 +87,7 @@ void check_held_out(const ModelData& model) {
   for (const auto& [evidence, part, label] : model.held_out) {
     require_sound(label >= 0 && label < std::ssize(model.classes), "held-out labels");
     if (!evidence.judged()) continue;
-    if (label == 0 || !evidence.misshapen) ++(label == 0 ? good : others);
+    ++(label == 0 ? good : others);
     const auto sound = [&](double score, const std::vector<double>& shares) {
       return std::isfinite(score) && shares.size() == model.classes.size();
     };
@@ -102,11 +102,14 @@ void check_held_out(const ModelData& model) {
 }  // namespace
 
 void check_model(const ModelData& model) {
+  constexpr Eigen::Index kMostShapeValues = 20'000;
   const FeatureSet features(model.recipe, model.limits.saw_colour);
   require_sound(model.classes.size() >= 2, "classes");
   check_classifier(model, features);
   check_specimens(model, features);
   check_held_out(model);
+  const std::optional<ShapeLimits>& shape = model.limits.shape;
+  require_sound(!shape || (shape->references.size() > 0 && shape->references.size() <= kMostShapeValues), "outlines");
   const Familiarity& familiarity = model.familiarity;
   const int signature = features.cells.signature_size();
   require_sound(familiarity.whitening.rows() == signature && familiarity.whitening.cols() == signature &&

@@ -75,10 +75,10 @@ class ShallowReader : public nlohmann::detail::json_sax_dom_parser<nlohmann::jso
 };
 
 void migrate_model(nlohmann::json& body, std::uint32_t format) {
-  // Format 1 kept nothing of the outlines, so their shape goes unchecked.
+  // Format 1 kept nothing of the parts' shape or make-up, so these go unchecked.
   if (format == 1) {
-    body.at("limits")["shape"] = nullptr;
-    for (nlohmann::json& image : body.at("held_out")) image.at("evidence")["misshapen"] = nullptr;
+    body.at("limits").update({{"shape", nullptr}, {"makeup", nullptr}});
+    for (nlohmann::json& image : body.at("held_out")) image.at("evidence")["mismatch"] = nullptr;
   }
 }
 

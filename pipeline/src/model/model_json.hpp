@@ -91,10 +91,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Capture, exposure)
 }  // namespace kilnsight::features
 
 namespace kilnsight {
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShapeLimits, least_aspect, most_aspect, least_fill, most_fill, most_other_piece)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShapeLimits, references, most_departure, most_other_piece, most_surround)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MakeupLimits, least, most)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaptureLimits, saw_grey, saw_colour, find_part, needs_background, needs_whole_part,
                                    least_area, least_brightness, most_brightness, most_saturated, most_black,
-                                   least_focus, most_edge_width, shape)
+                                   least_focus, most_edge_width, shape, makeup)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Familiarity, whitening, references, reach)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preparation, offset, gain, fuzzified)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Voter, embedding, prototypes, reach, neighbours)
@@ -103,7 +104,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Classifier, preparation, screen, voters, good
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Prototype, label, patch, file, drawn)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Specimens, feature_names, feature_meanings, features, labels, verdicts, prototypes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, box, peak, score, shares, area, length, breadth, contrast)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Evidence, file, page, fault, detail, misshapen, size, capture, typicality, findings,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mismatch, words, area)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Evidence, file, page, fault, detail, mismatch, size, capture, typicality, findings,
                                    rest_score, rest_shares)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HeldOut, evidence, part, label)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelData, classes, limits, familiarity, classifier, prototypes, specimens, held_out,

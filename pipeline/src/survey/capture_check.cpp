@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "base/wording.hpp"
+#include "detection/shape_limits.hpp"
 #include "kilnsight/features/capture.hpp"
 #include "kilnsight/fuzzy/quantile.hpp"
 #include "kilnsight/pipeline/files.hpp"
@@ -16,6 +17,7 @@ namespace {
 // Advice only: a model takes its limits from its own training images.
 constexpr double kMostClipped = 0.01;
 constexpr double kNoticedPiece = 0.05;
+
 constexpr double kDimmest = 0.15;
 constexpr double kSoftestFocus = 0.15;
 constexpr double kWidestEdge = 6;
@@ -23,10 +25,16 @@ constexpr double kWidestEdge = 6;
 constexpr double kOddRatio = 1.5;
 
 std::vector<std::string> advice_on(const Photograph& photograph) {
-  const auto& [outline, exposure] = photograph.capture;
+  const auto& [outline, exposure, makeup] = photograph.capture;
   std::vector<std::string> advice;
-  if (outline.cut) advice.emplace_back("The part runs out of the frame: to inspect all of it, move the camera.");
-  if (outline.other_piece > kNoticedPiece) {
+  if (outline.cut)
+    advice.emplace_back("The outline runs out of the frame: move the camera, or leave rails out with capture.region.");
+  if (outline.on_background && outline.contrast < kLeastClearContrast) {
+    advice.emplace_back("The part hardly stands out, so its outline may stray: use a darker or a brighter background.");
+  } else if (leaves_much_out(outline)) {
+    advice.emplace_back(
+        "The outline leaves out a border or another part, so a model of such images inspects the whole frame.");
+  } else if (outline.other_piece > kNoticedPiece) {
     advice.emplace_back("Another piece lies beside the part: clear it away, or photograph one part at a time.");
   }
   if (exposure.saturated > kMostClipped) {
@@ -75,7 +83,7 @@ std::string oddities_in_words(const std::vector<Photograph>& photographs) {
 }  // namespace
 
 std::string photograph_in_words(const Photograph& photograph) {
-  const auto& [outline, exposure] = photograph.capture;
+  const auto& [outline, exposure, makeup] = photograph.capture;
   std::string words =
       fmt::format("{}: {}x{}, {}, brightness {:.0f}%, focus {:.2f}", printable(photograph.name), photograph.size.width,
                   photograph.size.height, outline.on_background ? "part on a background" : "all surface",

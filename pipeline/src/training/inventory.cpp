@@ -76,19 +76,39 @@ void warn_of_joined(std::span<const Shot> shots, const Notify& warn) {
                    wording::counted(first_of_part.size(), "part"), first_of_part.size() + joined.size()));
 }
 
-// Where few images show a background, those few were mistaken: a dark band or a shadow is surface too. Where most show
-// several parts, one outline would leave the others unseen. Either way, the whole frame is inspected.
-void settle_outlines(Inventory& found, const CaptureOptions& options) {
+// Where few images show a background, those few were mistaken: a dark band or a shadow is surface too. Where most
+// outlines leave much out, that would go unseen. Either way, the whole frame is inspected.
+void settle_outlines(Inventory& found, const CaptureOptions& options, const Notify& warn) {
   const auto on_background = [&](int shot) { return found.shots[shot].capture.outline.on_background; };
-  const auto count =
-      std::ranges::count_if(found.shots, [](const Shot& shot) { return shot.capture.outline.on_background; });
-  const auto crowded = std::ranges::count_if(
-      found.shots, [](const Shot& shot) { return shot.capture.outline.other_piece > kSecondPart; });
-  found.limits.find_part = 3 * count > std::ssize(found.shots) && 2 * crowded < count;
+  const auto count_of = [&](bool (*test)(const features::Outline&)) {
+    return std::ranges::count_if(found.shots, [&](const Shot& shot) { return test(shot.capture.outline); });
+  };
+  const auto outlined = count_of([](const features::Outline& outline) { return outline.on_background; });
+  const bool shows_parts = 3 * outlined > std::ssize(found.shots);
+  found.limits.find_part = shows_parts && 2 * count_of(leaves_much_out) < outlined;
+  if (warn && shows_parts && !found.limits.find_part) {
+    warn(
+        "most images show several parts, a dark border or too little contrast for one outline, so the whole frame is "
+        "inspected");
+  }
+  if (warn && found.limits.find_part &&
+      2 * count_of([](const features::Outline& outline) { return outline.cut; }) > outlined) {
+    warn(
+        "in most images the outline runs out of the frame, so breaks may go unseen; look at it with `kilnsight check "
+        "-o`, and leave any rails out with capture.region");
+  }
   if (found.limits.find_part) return;
   for_each_frame(found.shots, options, on_background, [&](int shot, const cv::Mat& frame) {
     found.shots[shot].capture = features::measure_capture(frame, false);
   });
+}
+
+std::optional<MakeupLimits> fit_makeup(std::span<const Shot> shots) {
+  std::vector<features::Makeup> good;
+  for (const Shot& shot : shots) {
+    if (shot.label() == kGood) good.push_back(shot.capture.makeup);
+  }
+  return std::ssize(good) < kLeastGoodImages ? std::nullopt : std::optional(MakeupLimits::fit(good));
 }
 
 // From the good parts, so that a class of broken ones does not make a break usual; from all, if the good are too few.
@@ -121,7 +141,7 @@ Inventory take_inventory(const Dataset& dataset, const Recipe& recipe, const Not
   if (found.shots.empty()) return found;
   number_parts(found.shots, group_shots(fingerprints));
   warn_of_joined(found.shots, warn);
-  settle_outlines(found, recipe.capture);
+  settle_outlines(found, recipe.capture, warn);
 
   std::vector<features::Capture> captures;
   for (const Shot& shot : found.shots) {
@@ -130,6 +150,7 @@ Inventory take_inventory(const Dataset& dataset, const Recipe& recipe, const Not
   }
   found.limits.fit(captures);
   found.limits.shape = fit_shape(found.shots);
+  found.limits.makeup = fit_makeup(found.shots);
   return found;
 }
 

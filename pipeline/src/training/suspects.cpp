@@ -25,8 +25,9 @@ std::vector<Suspect> find_suspects(std::span<const HeldOut> shots, const Inspect
     const Record& record = records[k];
     if (evidence.fault) {
       suspects.push_back({evidence.file, "an outlier: " + evidence.detail});
-    } else if (evidence.misshapen) {
-      if (shots[k].label == kGood) suspects.push_back({evidence.file, "labelled good, but " + *evidence.misshapen});
+    } else if (evidence.mismatch) {
+      if (shots[k].label == kGood)
+        suspects.push_back({evidence.file, "labelled good, but " + evidence.mismatch->words});
     } else if (shots[k].label != kGood && has_good && *record.score <= std::max(usual, plain)) {
       suspects.push_back(
           {evidence.file, fmt::format("labelled {}, but looks good", inspector.model().classes().at(shots[k].label))});

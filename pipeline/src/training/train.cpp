@@ -93,7 +93,7 @@ void screen_held_out(const Course& course, const fuzzy::Matrix& signatures, std:
   for (std::size_t k = 0; k < judged.size(); ++k) {
     Evidence& evidence = judged[k].evidence;
     evidence.typicality = typicalities[k];
-    evidence.misshapen = model.limits.check_shape(evidence.capture.outline);
+    evidence.mismatch = model.limits.mismatch(evidence.capture);
     std::optional<Fault> fault = model.limits.check(evidence.capture);
     if (!fault) fault = check_typicality(evidence.typicality);
     if (!fault) continue;

@@ -79,15 +79,17 @@ std::string training_summary(const Training& training) {
 
   // The list may be long, so it comes first and leaves the figures on the screen.
   std::string words = suspects_in_words(training.suspects);
-  words += "What to expect, from single images judged by classifiers that never saw their part:\n";
-  words += figures_in_words(headline_figures(real)) + '\n' + table_in_words("true class", real.routes) + '\n';
   if (const std::size_t unmarked = count_unmarked_surfaces(training.model); unmarked > 0) {
     words += wording::wrapped(fmt::format(
-        "There are under 10 good images, so the unmarked surface of {} counts as good above. Any defect there "
-        "that has no label stops it, so more good parts may pass than this says. Add photographs of good parts, in a "
-        "folder good/, to measure that.",
-        wording::counted(unmarked, "defective image")));
+                 "There are under 10 good images, so the unmarked surface of {} counts as good below. Any defect there "
+                 "that has no label stops it, so more good parts may pass than this says. Add photographs of good "
+                 "parts, in a "
+                 "folder good/, to measure that.",
+                 wording::counted(unmarked, "defective image"))) +
+             '\n';
   }
+  words += "What to expect, from single images judged by classifiers that never saw their part:\n";
+  words += figures_in_words(headline_figures(real)) + '\n' + table_in_words("true class", real.routes) + '\n';
   words += "The thresholds were set on these same images: confirm them on new parts with `kilnsight evaluate`.\n";
   words += drawn_defects_in_words(training, evaluate_held_out(inspector, true).escapes);
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 // A frame, throughout Kilnsight, is a grey or BGR cv::Mat of 8 or 16 bits whose white is 255 or 65535.
+#include "kilnsight/features/makeup.hpp"
 #include "kilnsight/features/pixels.hpp"
 
 namespace kilnsight::features {
@@ -17,6 +18,10 @@ struct Outline {
   bool cut = false;
   /// The largest other piece that lies whole in the frame, as a share of the part's area. It is not inspected.
   double other_piece = 0;
+  /// The share of a band just outside the outline that is not background either, as at a lump or a dark border.
+  double surround = 0;
+  /// How the part stands out: 1 on black, and near 0 on a background of its own colour.
+  double contrast = 0;
 };
 
 /// Lumas beyond these are clipped: pure white, or pure black.
@@ -37,9 +42,10 @@ struct Exposure {
 struct Capture {
   Outline outline;
   Exposure exposure;
+  Makeup makeup{};
 };
 
-/// Finds the part, if `find_part` is set, and measures its exposure and focus.
+/// Finds the part, if `find_part` is set, and measures its exposure, focus and make-up.
 Capture measure_capture(const cv::Mat& frame, bool find_part);
 
 }  // namespace kilnsight::features

@@ -57,6 +57,13 @@ struct Finding {
   std::vector<FeatureWeight> features;
 };
 
+/// How a part as a whole differs from the good ones, as when a piece or a print is missing.
+struct Mismatch {
+  std::string words;
+  /// The pixels of mark that would account for it; unset where no mark could.
+  std::optional<double> area;
+};
+
 /// What one frame shows, before any threshold or rule is applied.
 struct Evidence {
   std::string file;
@@ -65,8 +72,7 @@ struct Evidence {
   /// Set where the frame could not be judged, or is `unfamiliar`; `detail` says why. Not judged until shown otherwise.
   std::optional<Reason> fault = Reason::unreadable;
   std::string detail;
-  /// Set, in words, where the part's outline is unlike the trained ones, as when a piece has broken off.
-  std::optional<std::string> misshapen;
+  std::optional<Mismatch> mismatch;
   cv::Size size;
   features::Capture capture;
   /// How like the training images the surface is as a whole, from 0 to 1.
