@@ -33,6 +33,16 @@ def kilnsight(program):
 
 
 @pytest.fixture(scope="session")
+def convert():
+    """Runs ImageMagick, which writes and reads images independently of OpenCV, and returns what it printed."""
+
+    def run(*arguments):
+        return subprocess.run(["convert", *map(str, arguments)], check=True, capture_output=True, text=True).stdout
+
+    return run
+
+
+@pytest.fixture(scope="session")
 def tiles():
     """The generated samples: train/ has class folders and masks, and inspect/ has other tiles. Only to be read."""
     return CHECKOUT / "samples/tiles"

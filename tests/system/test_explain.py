@@ -3,20 +3,15 @@
 import csv
 import io
 import shutil
-import subprocess
 
 import pytest
-
-
-def convert(*arguments):
-    return subprocess.run(["convert", *map(str, arguments)], check=True, capture_output=True, text=True).stdout
 
 
 def one_line(text):
     return " ".join(text.split())
 
 
-def test_a_defect_is_explained_by_its_own_record(kilnsight, model, records_of, tiles, tmp_path):
+def test_a_defect_is_explained_by_its_own_record(kilnsight, convert, model, records_of, tiles, tmp_path):
     image = tiles / "inspect/t111-crack.jpg"
     record = records_of(image)["t111-crack"]
     words = one_line(kilnsight("explain", model, image, "-o", tmp_path / "why.png").stdout)
@@ -53,7 +48,7 @@ def test_the_region_that_decides_is_explained_before_tolerated_ones(kilnsight, m
     assert words.index("Region 2: pinhole") < words.index("Region 1: speck")
 
 
-def test_the_picture_never_replaces_its_image(kilnsight, model, tiles, tmp_path):
+def test_the_picture_never_replaces_its_image(kilnsight, convert, model, tiles, tmp_path):
     convert(tiles / "inspect/t101-good.jpg", tmp_path / "a.png")
     before = (tmp_path / "a.png").read_bytes()
     kilnsight("explain", model, "a.png", "-o", "./a.png", cwd=tmp_path, status=2)
@@ -66,7 +61,7 @@ def test_a_model_is_explained(kilnsight, model):
     assert "best separate the classes" in words
 
 
-def test_features_have_a_row_for_each_page_and_name_its_folder(kilnsight, tiles, tmp_path):
+def test_features_have_a_row_for_each_page_and_name_its_folder(kilnsight, convert, tiles, tmp_path):
     (tmp_path / "matt").mkdir()
     images = sorted((tiles / "inspect").iterdir())[:2]
     convert(*images, "-compress", "zip", tmp_path / "matt/both.tif")
@@ -81,7 +76,7 @@ def test_features_have_a_row_for_each_page_and_name_its_folder(kilnsight, tiles,
     assert "empty.png" in done.stderr
 
 
-def test_check_names_what_is_wrong(kilnsight, tiles, tmp_path):
+def test_check_names_what_is_wrong(kilnsight, convert, tiles, tmp_path):
     for name in ("t101-good", "t102-good", "t103-good", "t115-blurred", "t116-dark"):
         shutil.copy(tiles / f"inspect/{name}.jpg", tmp_path)
     good = tmp_path / "t101-good.jpg"

@@ -3,7 +3,6 @@
 import resource
 import shutil
 import struct
-import subprocess
 
 import pytest
 
@@ -23,10 +22,6 @@ LOSSLESS_FORMS = {
 }
 
 
-def convert(*arguments):
-    subprocess.run(["convert", *map(str, arguments)], check=True)
-
-
 @pytest.fixture
 def good_tile(tiles):
     return min((tiles / "train/good").iterdir())
@@ -37,7 +32,7 @@ def cracked_tile(tiles):
     return min((tiles / "train/crack").iterdir())
 
 
-def test_one_scene_gives_one_record_in_every_lossless_form(records_of, cracked_tile, tmp_path):
+def test_one_scene_gives_one_record_in_every_lossless_form(convert, records_of, cracked_tile, tmp_path):
     shutil.copy(cracked_tile, tmp_path / "original.jpg")
     for name, options in LOSSLESS_FORMS.items():
         convert(cracked_tile, *options, tmp_path / name)
@@ -52,7 +47,7 @@ def test_one_scene_gives_one_record_in_every_lossless_form(records_of, cracked_t
         assert verdict(record) == verdict(records["original"]), record["part"]
 
 
-def test_a_turned_image_takes_its_mask_as_viewers_show_it(kilnsight, tmp_path):
+def test_a_turned_image_takes_its_mask_as_viewers_show_it(kilnsight, convert, tmp_path):
     for folder in ("good", "crack", "masks/crack"):
         (tmp_path / folder).mkdir(parents=True)
     convert("-size", "200x120", "xc:grey", "-orient", "right-top", tmp_path / "crack/a.tif")
@@ -62,13 +57,13 @@ def test_a_turned_image_takes_its_mask_as_viewers_show_it(kilnsight, tmp_path):
         assert cause in kilnsight("train", tmp_path, "-o", tmp_path / "m", status=2).stderr
 
 
-def test_a_ycbcr_tiff_is_read_in_colour(records_of, cracked_tile, tmp_path):
+def test_a_ycbcr_tiff_is_read_in_colour(convert, records_of, cracked_tile, tmp_path):
     convert(cracked_tile, "-colorspace", "YCbCr", "-compress", "jpeg", "-quality", 98, tmp_path / "a.tif")
     assert records_of(tmp_path)["a"]["class"] == "crack"
     assert records_of(tmp_path)["a"]["reason"] == "defect"
 
 
-def test_twelve_bits_give_the_verdict_or_name_the_bit_depth(records_of, good_tile, tmp_path):
+def test_twelve_bits_give_the_verdict_or_name_the_bit_depth(convert, records_of, good_tile, tmp_path):
     expected = records_of(good_tile)[good_tile.stem]
     low = tmp_path / "low.png"
     convert(good_tile, "-depth", "16", "-evaluate", "multiply", 4095 / 65535, "-define", "png:bit-depth=16", low)
@@ -82,12 +77,12 @@ def test_twelve_bits_give_the_verdict_or_name_the_bit_depth(records_of, good_til
     assert records_of(low, "--set", "capture.bit_depth=16")["low"]["route"] == "resample"
 
 
-def test_a_defect_on_a_later_page_is_seen(records_of, good_tile, cracked_tile, tmp_path):
+def test_a_defect_on_a_later_page_is_seen(convert, records_of, good_tile, cracked_tile, tmp_path):
     convert(good_tile, cracked_tile, "-compress", "lzw", tmp_path / "pages.tif")
     assert records_of(tmp_path)["pages"]["reason"] == "defect"
 
 
-def test_a_grey_image_for_a_colour_model_is_told_why(records_of, good_tile, tmp_path):
+def test_a_grey_image_for_a_colour_model_is_told_why(convert, records_of, good_tile, tmp_path):
     convert(good_tile, "-colorspace", "gray", tmp_path / "grey.png")
     record = records_of(tmp_path)["grey"]
     assert record["route"] != "accept"

@@ -109,6 +109,6 @@ def test_find_package(prefix, trial, tmp_path):
 
 @pytest.mark.skipif(not os.environ.get("KILNSIGHT_TEST_FETCH"), reason="compiles the libraries: KILNSIGHT_TEST_FETCH=1")
 def test_fetch_content_needs_only_the_libraries_dependencies(trial, tmp_path):
-    check_example(tmp_path, trial, f"-DKILNSIGHT_URL={CHECKOUT.as_uri()}", "-DCMAKE_UNITY_BUILD=ON")
+    check_example(tmp_path, trial, f"-DKILNSIGHT_URL={CHECKOUT.as_uri()}")
     looked_for = (tmp_path / "build/CMakeCache.txt").read_text().lower()
     assert not re.search("civetweb|modbus|mosquitto|sqlite|cli11", looked_for)

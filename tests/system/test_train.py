@@ -95,6 +95,15 @@ def test_training_says_which_images_it_takes_for_one_part(kilnsight, few, tmp_pa
     assert "'good/z.jpg' and 'good/t003.jpg'; that leaves 20 parts to count on, not 21" in warning
 
 
+def test_training_says_when_one_outline_cannot_hold_the_parts(kilnsight, convert, tiles, tmp_path):
+    good = sorted((tiles / "train/good").iterdir())
+    (tmp_path / "set/good").mkdir(parents=True)
+    for left, right in zip(good[:12], good[12:]):
+        convert(left, right, "+append", tmp_path / "set/good" / f"{left.stem}.png")
+    warning = kilnsight("train", tmp_path / "set", "-o", tmp_path / "m", *QUICK).stderr
+    assert "several parts" in warning and "the whole frame is inspected" in warning
+
+
 def test_an_output_that_cannot_be_written_is_found_before_training(kilnsight, tiles, tmp_path):
     copy_images(tiles / "train/good", tmp_path / "set/good", 5)  # Training would refuse these, with status 2.
     (tmp_path / "file").touch()
