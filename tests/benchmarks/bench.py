@@ -66,13 +66,13 @@ class Bench:
         return self.cached(f"images-{hashlib.sha256(repr(files).encode()).hexdigest()[:8]}", copy)
 
     def samples(self) -> Path:
-        """100,000 rows of 24 doubles, around 32 centres."""
+        """100,000 rows of 24 doubles, around 32 centres: near enough that e1071 does not converge and stop early."""
         def write(path: Path) -> None:
             draw = random.Random(1).gauss
-            centres = [[draw(0, 5) for _ in range(24)] for _ in range(32)]
+            centres = [[draw(0, 4) for _ in range(24)] for _ in range(32)]
             values = array.array("d", (draw(mean, 1) for row in range(100_000) for mean in centres[row % 32]))
             path.write_bytes(values.tobytes())
-        return self.cached("samples.f64", write)
+        return self.cached("near-clusters.f64", write)
 
     def model_file(self, dataset: Path) -> Path:
         return self.cache / f"{dataset.name}-{self.build_id}.ksm"

@@ -94,9 +94,7 @@ def cmeans(bench: Bench) -> Iterator[Row]:
     }
     results = {"Kilnsight": two, "on one thread": one, **peers}
     for name, result in results.items():
-        # e1071 cannot be kept from stopping once its objective is unchanged, which saves it at most one iteration here.
-        least = 19 if name == "e1071" else 20
-        if result["iterations_done"] < least or not math.isclose(result["objective"], two["objective"], rel_tol=1e-6):
+        if result["iterations_done"] != 20 or not math.isclose(result["objective"], two["objective"], rel_tol=1e-6):
             raise BenchmarkError(f"c-means ({name}) did other work than the rest: {results}")
     basis = ", ".join(f"{name} {duration(result['seconds'])}" for name, result in results.items())
     yield Row("fuzzy c-means, 100,000 × 24, 32 centres, 20 iterations, against the faster peer",
