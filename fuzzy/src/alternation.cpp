@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <utility>
 
 #include "kilnsight/fuzzy/kernels.hpp"
 
@@ -47,28 +48,34 @@ void move_centres(const Matrix& moments, Matrix& centres) {
   }
 }
 
-/// One pass: sets the memberships at the present centres and whether they have settled, and gives their moments.
-Matrix sweep(const Alternation& loop, const Matrix& samples, Clustering& state) {
-  const PackedCentres<double> centres(state.centres);
-  std::atomic<bool> moved = state.memberships.size() == 0;
-  state.memberships.resize(samples.rows(), state.centres.rows());
-  Matrix moments = sum_over_blocks(samples.rows(), [&](Index first, Index rows) {
-    Matrix block = block_distances(samples, first, rows, centres);
+/// Gives the memberships of a block of samples.
+using BlockMemberships = std::function<Matrix(Index first, Index rows)>;
+
+BlockMemberships memberships_at(const Alternation& loop, const Matrix& samples, const Matrix& centres) {
+  return [&loop, &samples, packed = PackedCentres<double>(centres)](Index first, Index rows) {
+    Matrix block = block_distances(samples, first, rows, packed);
     loop.rule(block);
-    auto stored = state.memberships.middleRows(first, rows);
-    if (!moved && (block - stored).cwiseAbs().maxCoeff() >= loop.tolerance) moved = true;
-    std::copy_n(block.data(), block.size(), stored.data());
-    return block_moments(samples, first, block, loop.exponent);
-  });
-  state.converged = !moved;
-  return moments;
+    return block;
+  };
 }
 
-void alternate(const Alternation& loop, const Matrix& samples, Matrix moments, Clustering& state) {
-  while (state.iterations < loop.max_iterations && !state.converged) {
+// Memberships are stored only while a pass may be the last. Working out the previous ones again costs less than
+// storing them all, since the first block usually shows that they have moved.
+Clustering alternate(const Alternation& loop, const Matrix& samples, const Matrix& centres, BlockMemberships present) {
+  Clustering state{.centres = centres, .memberships = Matrix(samples.rows(), centres.rows())};
+  for (BlockMemberships previous;; ++state.iterations) {
+    const bool last = state.iterations >= loop.max_iterations;
+    std::atomic<bool> moved = !previous;
+    const Matrix moments = sum_over_blocks(samples.rows(), [&](Index first, Index rows) {
+      Matrix block = present(first, rows);
+      if (!moved && (block - previous(first, rows)).cwiseAbs().maxCoeff() >= loop.tolerance) moved = true;
+      if (last || !moved) state.memberships.middleRows(first, rows) = block;
+      return block_moments(samples, first, block, loop.exponent);
+    });
+    state.converged = !moved;
+    if (last || state.converged) return state;
     move_centres(moments, state.centres);
-    moments = sweep(loop, samples, state);
-    ++state.iterations;
+    previous = std::exchange(present, memberships_at(loop, samples, state.centres));
   }
 }
 
@@ -109,19 +116,12 @@ MembershipRule pcm_rule(double m, const Vector& spreads) {
 }
 
 Clustering Alternation::from_centres(const Matrix& samples, const Matrix& centres) const {
-  Clustering state{.centres = centres};
-  alternate(*this, samples, sweep(*this, samples, state), state);
-  return state;
+  return alternate(*this, samples, centres, memberships_at(*this, samples, centres));
 }
 
 Clustering Alternation::from_memberships(const Matrix& samples, const Matrix& memberships) const {
-  Clustering state{.centres = Matrix::Zero(memberships.cols(), samples.cols()), .memberships = memberships};
-  Matrix moments = sum_over_blocks(samples.rows(), [&](Index first, Index rows) {
-    Matrix block = memberships.middleRows(first, rows);
-    return block_moments(samples, first, block, exponent);
-  });
-  alternate(*this, samples, std::move(moments), state);
-  return state;
+  return alternate(*this, samples, Matrix::Zero(memberships.cols(), samples.cols()),
+                   [&](Index first, Index rows) -> Matrix { return memberships.middleRows(first, rows); });
 }
 
 Scatter scatter(const Matrix& samples, const Matrix& centres, const Matrix& memberships, double m) {
