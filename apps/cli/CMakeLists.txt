@@ -11,8 +11,6 @@ target_compile_definitions(kilnsight PRIVATE KILNSIGHT_VERSION="${PROJECT_VERSIO
 target_link_libraries(kilnsight PRIVATE kilnsight::generator)
 kilnsight_embed(kilnsight NAMESPACE kilnsight::configs HEADER default_recipe.hpp
   FILES ${PROJECT_SOURCE_DIR}/configs/default.yaml)
-# Argument parsing is slow to optimise and runs once.
-target_compile_options(kilnsight PRIVATE -O0)
 target_link_libraries(kilnsight PRIVATE kilnsight::pipeline CLI11::CLI11 TBB::tbb fmt::fmt)
 kilnsight_warnings(kilnsight)
 if(KILNSIGHT_STATION)

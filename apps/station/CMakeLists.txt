@@ -6,8 +6,6 @@ pkg_check_modules(mosquitto REQUIRED IMPORTED_TARGET libmosquitto)
 find_library(KILNSIGHT_CIVETWEB civetweb REQUIRED)
 
 kilnsight_library(station)
-# The station waits for disks and sockets; the time goes in the libraries below it.
-target_compile_options(kilnsight_station PRIVATE -Og)
 target_link_libraries(kilnsight_station
   PUBLIC kilnsight::pipeline
   PRIVATE SQLite::SQLite3 ${KILNSIGHT_CIVETWEB} PkgConfig::modbus PkgConfig::mosquitto spdlog::spdlog fmt::fmt
