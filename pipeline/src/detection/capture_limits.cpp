@@ -65,7 +65,7 @@ std::optional<Fault> CaptureLimits::check(const features::Capture& capture) cons
 }
 
 std::optional<Mismatch> CaptureLimits::mismatch(const features::Capture& capture) const {
-  if (shape && capture.outline.on_background && !capture.outline.cut) {
+  if (shape && seen_whole(capture.outline)) {
     if (const auto problem = shape->check(capture.outline)) return Mismatch{*problem};
   }
   return makeup ? makeup->check(capture.makeup, cv::contourArea(capture.outline.corners)) : std::nullopt;

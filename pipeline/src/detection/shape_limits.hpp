@@ -15,6 +15,9 @@ inline constexpr double kSecondPart = 0.25;
 /// Lighting alone can move an outline of less contrast into the part.
 inline constexpr double kLeastClearContrast = 0.15;
 
+/// Only then does the outline show the part's shape.
+inline bool seen_whole(const features::Outline& outline) { return outline.on_background && !outline.cut; }
+
 /// Whether the outline leaves out a second part or a border of this one, or cannot be trusted not to.
 inline bool leaves_much_out(const features::Outline& outline) {
   return outline.on_background &&

@@ -117,7 +117,7 @@ std::optional<ShapeLimits> fit_shape(std::span<const Shot> shots) {
     std::vector<features::Outline> outlines;
     for (const Shot& shot : shots) {
       const features::Outline& outline = shot.capture.outline;
-      if (outline.on_background && !outline.cut && (shot.label() == kGood || !only_good)) outlines.push_back(outline);
+      if (seen_whole(outline) && (shot.label() == kGood || !only_good)) outlines.push_back(outline);
     }
     if (std::ssize(outlines) >= kLeastGoodImages) return ShapeLimits::fit(outlines);
   }

@@ -7,6 +7,7 @@
 #include "evaluation/figures.hpp"
 #include "kilnsight/pipeline/text.hpp"
 #include "kilnsight/pipeline/trials.hpp"
+#include "training/shots.hpp"
 
 namespace kilnsight {
 namespace {
@@ -81,11 +82,10 @@ std::string training_summary(const Training& training) {
   std::string words = suspects_in_words(training.suspects);
   if (const std::size_t unmarked = count_unmarked_surfaces(training.model); unmarked > 0) {
     words += wording::wrapped(fmt::format(
-                 "There are under 10 good images, so the unmarked surface of {} counts as good below. Any defect there "
+                 "There are under {} good images, so the unmarked surface of {} counts as good below. Any defect there "
                  "that has no label stops it, so more good parts may pass than this says. Add photographs of good "
-                 "parts, in a "
-                 "folder good/, to measure that.",
-                 wording::counted(unmarked, "defective image"))) +
+                 "parts, in a folder good/, to measure that.",
+                 kLeastGoodImages, wording::counted(unmarked, "defective image"))) +
              '\n';
   }
   words += "What to expect, from single images judged by classifiers that never saw their part:\n";
