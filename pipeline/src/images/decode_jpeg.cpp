@@ -1,6 +1,8 @@
 #include "images/decoders.hpp"
 
 // libjpeg's headers need <cstdio> before them, and this order.
+#include <fmt/core.h>
+
 #include <jpeglib.h>
 
 #include <jerror.h>
@@ -27,7 +29,8 @@ class JpegReader {
 
   /// libjpeg leaves by longjmp, so nothing with a destructor may live in here across a call to it.
   void read(std::string_view bytes, StoredPage& page) {
-    if (setjmp(escape_) != 0) refuse_damaged("JPEG", message_.data());
+    if (setjmp(escape_) != 0) refuse();
+    bytes_ = bytes;
     jpeg_create_decompress(&info_);
     info_.progress = &progress_;
     jpeg_mem_src(&info_, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
@@ -48,6 +51,29 @@ class JpegReader {
   }
 
  private:
+  [[noreturn]] void refuse() const {
+    switch (errors_.msg_code) {
+      case JERR_BAD_PRECISION:
+        refuse_form(fmt::format("a {}-bit JPEG", info_.data_precision));
+      case JERR_SOF_UNSUPPORTED:
+        refuse_form("a lossless or hierarchical JPEG");
+      default:
+        refuse_damaged("JPEG", message_.data());
+    }
+  }
+
+  /// Whether the bytes that libjpeg has just skipped are a camera's padding. If they are pixels, it lost step, as it
+  /// does when a block of the file came twice.
+  bool skipped_only_filler() const {
+    // What the Huffman decoder reads ahead is not counted as skipped.
+    constexpr std::size_t kFewBytes = 8;
+    const auto skipped = static_cast<std::size_t>(errors_.msg_parm.i[0]);
+    if (info_.input_scan_number == 0 || skipped <= kFewBytes) return true;
+    const std::string_view before = bytes_.substr(0, bytes_.size() - info_.src->bytes_in_buffer);
+    const std::size_t zeros = before.size() - 1 - before.find_last_not_of('\0');
+    return zeros >= skipped && zeros <= skipped + kFewBytes;
+  }
+
   [[noreturn]] static void fail(j_common_ptr info) {
     auto& reader = *static_cast<JpegReader*>(info->client_data);
     info->err->format_message(info, reader.message_.data());
@@ -57,7 +83,8 @@ class JpegReader {
   /// After most of its warnings libjpeg makes pixels up. Cameras cause the others in whole files.
   static void on_message(j_common_ptr info, int level) {
     const int code = info->err->msg_code;
-    const bool padding = code == JWRN_EXTRANEOUS_DATA;
+    const bool padding =
+        code == JWRN_EXTRANEOUS_DATA && static_cast<JpegReader*>(info->client_data)->skipped_only_filler();
     const bool odd_header = code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM || code == JWRN_NOT_SEQUENTIAL;
     if (level < 0 && !padding && !odd_header) fail(info);
   }
@@ -81,6 +108,7 @@ class JpegReader {
     return 1;
   }
 
+  std::string_view bytes_;
   jpeg_decompress_struct info_{};
   jpeg_error_mgr errors_{};
   jpeg_progress_mgr progress_{.progress_monitor = limit_scans};

@@ -73,7 +73,13 @@ StoredPage read_pnm_page(std::FILE* stream, PixelBudget& budget) {
 std::vector<StoredPage> decode_pnm(const EncodedImage& image) {
   PixelBudget budget;
   std::vector<StoredPage> pages;
-  while (next_pnm_character(image.stream) == 'P') pages.push_back(read_pnm_page(image.stream, budget));
+  for (int next = next_pnm_character(image.stream); next != EOF; next = next_pnm_character(image.stream)) {
+    if (next != 'P') {
+      require_no_surplus("PGM/PPM", image, std::ftell(image.stream));
+      break;
+    }
+    pages.push_back(read_pnm_page(image.stream, budget));
+  }
   return pages;
 }
 

@@ -157,6 +157,10 @@ StoredPage read_tiff_page(const TiffFile& file, PixelBudget& budget) {
         fmt::format("the TIFF holds {}-bit signed, floating-point or wide samples; save it with 8 to 16 unsigned bits",
                     layout.bits));
   }
+  if (const auto compression = file.tag<std::uint16_t>(TIFFTAG_COMPRESSION); TIFFIsCODECConfigured(compression) == 0) {
+    throw InputError(
+        fmt::format("the TIFF's compression, number {}, is not read; save it with LZW or none", compression));
+  }
   const auto model = file.tag<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
   const bool grey = model == PHOTOMETRIC_MINISBLACK || model == PHOTOMETRIC_MINISWHITE || model == PHOTOMETRIC_CFA;
   const int channels = grey ? 1 : 3;

@@ -24,6 +24,19 @@ void refuse_damaged(std::string_view format, std::string_view cause) {
   throw InputError(fmt::format("the {} data is cut short or damaged ({})", format, cause));
 }
 
+void require_no_surplus(std::string_view format, const EncodedImage& image, std::size_t end) {
+  constexpr std::size_t kFewBytes = 16;
+  if (image.size <= end + kFewBytes) return;
+  std::fseek(image.stream, static_cast<long>(end + kFewBytes), SEEK_SET);
+  for (int byte = getc_unlocked(image.stream); byte != EOF; byte = getc_unlocked(image.stream)) {
+    if (byte != 0) refuse_damaged(format, fmt::format("{} bytes follow its last pixel", image.size - end));
+  }
+}
+
+void refuse_form(std::string_view form) {
+  throw InputError(fmt::format("{} is not read; save the image as PNG or TIFF", form));
+}
+
 int exif_orientation(std::span<const std::uint8_t> exif) {
   std::vector<std::uint8_t> block = {'E', 'x', 'i', 'f', 0, 0};
   std::ranges::copy(exif, std::back_inserter(block));

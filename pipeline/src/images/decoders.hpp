@@ -47,6 +47,11 @@ class PixelBudget {
 };
 
 [[noreturn]] void refuse_damaged(std::string_view format, std::string_view cause);
+/// Refuses a file that goes on past its last pixel, at `end`, with more than zeros or a few bytes. In a format without
+/// checksums, that is the only sign of a block that came twice.
+void require_no_surplus(std::string_view format, const EncodedImage& image, std::size_t end);
+/// For a sound file in a form that is not read, such as "a 12-bit JPEG".
+[[noreturn]] void refuse_form(std::string_view form);
 
 /// The orientation in a block of EXIF data, which starts at its TIFF header.
 int exif_orientation(std::span<const std::uint8_t> exif);
