@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(kilnsight VERSION 0.2.0 DESCRIPTION "Inspection of ceramic surfaces" LANGUAGES C CXX)
+project(kilnsight VERSION 0.3.0 DESCRIPTION "Inspection of ceramic surfaces" LANGUAGES C CXX)
 
 option(KILNSIGHT_APPS "Build the kilnsight command" ${PROJECT_IS_TOP_LEVEL})
 option(KILNSIGHT_STATION "Build the station, which is `kilnsight serve`" ${KILNSIGHT_APPS})

@@ -17,6 +17,9 @@ capture:
   bit_depth: auto
   # For raw colour cameras, the top-left 2 x 2 pixels: none, rggb, bggr, grbg or gbrg. [adjustable]
   bayer: none
+  # With trained, a frame of a size that training did not see is shot again, unless it shows a whole part of the
+  # usual size. Choose any if you trained on crops and inspect larger areas at the same scale. [adjustable]
+  frame_size: trained
 
 stages:
   # Texture of each 8 px cell: spots and blotches, edges, creases, long lines, grain, contrast against

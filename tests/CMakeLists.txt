@@ -19,7 +19,7 @@ function(kilnsight_tests module)
 endfunction()
 
 kilnsight_tests(fuzzy kilnsight::fuzzy PkgConfig::hwy)
-kilnsight_tests(features kilnsight::features OpenCV::imgproc PkgConfig::hwy nlohmann_json::nlohmann_json)
+kilnsight_tests(features kilnsight::features OpenCV::imgproc OpenCV::imgcodecs PkgConfig::hwy nlohmann_json::nlohmann_json)
 kilnsight_tests(pipeline kilnsight::pipeline PkgConfig::codecs OpenCV::imgproc OpenCV::imgcodecs)
 kilnsight_tests(generator OpenCV::imgproc OpenCV::imgcodecs)
 if(KILNSIGHT_STATION)

@@ -25,7 +25,9 @@ void add_report_options(CLI::App& command, ReportOptions& report) {
 }
 
 Model require_model(const std::filesystem::path& file) try {
-  return Model::load(file);
+  const Model model = Model::load(file);
+  std::ranges::for_each(model.cautions(), warn);
+  return model;
 } catch (const InputError& error) {
   std::error_code ignored;
   if (!is_directory(file, ignored) && !has_image_extension(file.string())) throw;

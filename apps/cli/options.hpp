@@ -18,7 +18,8 @@ void add_recipe_options(CLI::App& command, RecipeChanges& changes);
 /// --report DIR and --report-parts N. The folder stays empty if no report is wanted.
 void add_report_options(CLI::App& command, ReportOptions& report);
 
-/// Throws InputError, which for a folder or an image says that the model comes first.
+/// Warns of the checks that the model lacks. Throws InputError, which for a folder or an image says that the model
+/// comes first.
 Model require_model(const std::filesystem::path& file);
 
 /// The parts in these files and folders. Throws InputError if there are none.

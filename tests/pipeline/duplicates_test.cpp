@@ -23,7 +23,7 @@ class RepeatedShots : public ::testing::Test {
                         random.uniform(156, 168));
     cv::Mat frame;
     cv::Mat(surface * random.uniform(0.6, 1.5) + texture(0.3, 1.5))(crop).convertTo(frame, CV_8U);
-    return fingerprint(frame);
+    return features::fingerprint(frame);
   }
 
   cv::RNG random{3};
@@ -59,8 +59,8 @@ TEST_F(RepeatedShots, CopiesJoinHoweverMany) {
 }
 
 TEST_F(RepeatedShots, FlatTinyAndMissingFramesJoinNothing) {
-  const Fingerprint flat = fingerprint(cv::Mat(100, 100, CV_16UC3, cv::Scalar::all(9000)));
-  const Fingerprint tiny = fingerprint(random_pixels(CV_8U, {1, 1}));
+  const Fingerprint flat = features::fingerprint(cv::Mat(100, 100, CV_16UC3, cv::Scalar::all(9000)));
+  const Fingerprint tiny = features::fingerprint(random_pixels(CV_8U, {1, 1}));
   EXPECT_THAT(group_shots(std::vector{flat, flat, tiny, tiny, {}, {}}), ElementsAre(0, 1, 2, 3, 4, 5));
   EXPECT_THAT(group_shots({}), IsEmpty());
 }
@@ -72,7 +72,7 @@ TEST_F(RepeatedShots, RealMagneticTiles) {
   std::vector<std::string> truth;
   for (const Part& part : find_parts({folder}, {.pattern = "([^/]+)__"}, {})) {
     for (const ImageFile& image : part.images) {
-      prints.push_back(fingerprint(read_frames(image.path, {}).front()));
+      prints.push_back(features::fingerprint(read_frames(image.path, {}).front()));
       truth.push_back(part.id);
     }
   }

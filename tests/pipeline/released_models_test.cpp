@@ -30,7 +30,7 @@ TEST(ReleasedModels, Format2KeepsItsVerdictsAndItsShapes) {
   const Inspector inspector(Model::load(kReleased / "format-2.ksm"));
   expect_released_verdicts(inspector, -7.04, 18.99);
   cv::Mat broken = cv::imread(kReleased / "generated-good.jpg");
-  broken.rowRange(0, 44) = cv::mean(broken.row(0));
+  cv::RNG(1).fill(broken.rowRange(0, 44), cv::RNG::NORMAL, cv::mean(broken.row(0)), cv::Scalar::all(2));
   EXPECT_TRUE(inspector.analyse(broken, "broken").mismatch);
 }
 

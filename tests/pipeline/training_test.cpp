@@ -72,7 +72,8 @@ TEST(Training, AnUntrainedKindIsStoppedAndLocated) {
 
 TEST(Training, FindsAPinholeInALargeFrame) {
   const TileOptions options{.seed = 9000, .size = {2000, 1600}, .defects = {Defect::pinhole}};
-  const Record record = inspect_tile(options);
+  const Inspector any_size(small_training().model, {.assignments = {"capture.frame_size=any"}});
+  const Record record = any_size.inspect(generator::generate_tile(options).image);
   ASSERT_NE(record.route, Route::accept);
   EXPECT_GT(cv::countNonZero(generator::generate_tile(options).mask(record.regions.at(0).finding.box)), 0);
 }
@@ -106,7 +107,7 @@ TEST(Training, ATileWithAStripBrokenOffIsNotAccepted) {
   const Inspector inspector(small_training().model);
   cv::Mat tile = generator::generate_tile({.seed = 9001}).image;
   ASSERT_EQ(inspector.inspect(tile).route, Route::accept);
-  tile.rowRange(0, 44) = cv::mean(tile.row(0));
+  cv::RNG(1).fill(tile.rowRange(0, 44), cv::RNG::NORMAL, cv::mean(tile.row(0)), cv::Scalar::all(2));
   EXPECT_THAT(inspector.inspect(tile).detail, HasSubstr("a piece may be missing"));
 }
 

@@ -34,10 +34,13 @@ void work_in_order(std::size_t count, const Work& work, const Take& take) {
   const auto hand_over = [&](Result result) {
     tbb::this_task_arena::isolate([&] { take(result.first, std::move(result.second)); });
   };
+  // A host program that cancels its own tasks must not end this run half done.
+  tbb::task_group_context context(tbb::task_group_context::isolated);
   tbb::parallel_pipeline(kResultsPerThread * threads,
                          tbb::make_filter<void, std::size_t>(tbb::filter_mode::serial_in_order, number) &
                              tbb::make_filter<std::size_t, Result>(tbb::filter_mode::parallel, run) &
-                             tbb::make_filter<Result, void>(tbb::filter_mode::serial_in_order, hand_over));
+                             tbb::make_filter<Result, void>(tbb::filter_mode::serial_in_order, hand_over),
+                         context);
 }
 
 }  // namespace kilnsight

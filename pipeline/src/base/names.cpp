@@ -8,8 +8,9 @@ const Names& names_of(Route) {
 }
 
 const Names& names_of(Reason) {
-  static const Names names = {"good",       "defect",  "borderline", "ambiguous", "rule",         "unfamiliar",
-                              "unreadable", "no_part", "exposure",   "blur",      "missing_view", "repeated_frame"};
+  static const Names names = {"good",         "defect",         "borderline",   "ambiguous", "rule",
+                              "unfamiliar",   "unreadable",     "no_part",      "exposure",  "blur",
+                              "missing_view", "repeated_frame", "damaged_frame"};
   return names;
 }
 
@@ -20,6 +21,11 @@ const Names& names_of(Conclusion) {
 
 const Names& names_of(Bayer) {
   static const Names names = {"none", "rggb", "bggr", "grbg", "gbrg"};
+  return names;
+}
+
+const Names& names_of(FrameSize) {
+  static const Names names = {"trained", "any"};
   return names;
 }
 

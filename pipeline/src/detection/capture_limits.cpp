@@ -9,6 +9,17 @@
 #include "kilnsight/pipeline/image_file.hpp"
 
 namespace kilnsight {
+namespace {
+
+// "rows 8 to 15 are", or "column 8 is".
+std::string lines_in_words(const features::LineRun& run, cv::Point origin) {
+  const cv::Range lines = run.lines + (run.columns ? origin.x : origin.y);
+  const char* line = run.columns ? "column" : "row";
+  if (lines.size() == 1) return fmt::format("{} {} is", line, lines.start);
+  return fmt::format("{}s {} to {} are", line, lines.start, lines.end - 1);
+}
+
+}  // namespace
 
 void CaptureLimits::fit(std::span<const features::Capture> captures) {
   using features::Capture;
@@ -62,6 +73,34 @@ std::optional<Fault> CaptureLimits::check(const features::Capture& capture) cons
   }
 
   return std::nullopt;
+}
+
+std::optional<Fault> CaptureLimits::check(const features::FrameIntegrity& integrity, cv::Point origin) const {
+  if (integrity.blank && !saw_blank_lines) {
+    return Fault{Reason::damaged_frame, lines_in_words(*integrity.blank, origin) + " blank, as after lost packets"};
+  }
+  if (integrity.repeated && !saw_repeated_lines) {
+    return Fault{Reason::damaged_frame,
+                 lines_in_words(*integrity.repeated, origin) + " copied from elsewhere in the frame"};
+  }
+  return std::nullopt;
+}
+
+bool CaptureLimits::shows_usual_part(const features::Outline& outline) const {
+  // The least area is a fifth under that of the smallest part in training.
+  const double area = cv::contourArea(outline.corners);
+  return needs_whole_part && seen_whole(outline) && area >= least_area && area <= 1.6 * least_area;
+}
+
+std::optional<Evidence> as_stale_view(const Evidence& view, const features::FrameDigest& earlier) {
+  const std::optional<features::StaleLines> stale = features::stale_lines(view.digest, earlier);
+  if (!stale) return std::nullopt;
+  Evidence failed = stale->most
+                        ? failed_view(view.file, Reason::repeated_frame, "the camera sent the same frame again")
+                        : failed_view(view.file, Reason::damaged_frame,
+                                      lines_in_words(stale->run, view.heat_area.tl()) + " left from an earlier frame");
+  failed.page = view.page;
+  return failed;
 }
 
 std::optional<Mismatch> CaptureLimits::mismatch(const features::Capture& capture) const {

@@ -25,6 +25,9 @@ struct CaptureLimits {
   bool find_part = false;
   bool needs_background = false;
   bool needs_whole_part = false;
+  /// Whether such lines were usual in training, and so are no sign of damage.
+  bool saw_blank_lines = false;
+  bool saw_repeated_lines = false;
   double least_area = 0;
   double least_brightness = 0;
   double most_brightness = 1;
@@ -41,6 +44,10 @@ struct CaptureLimits {
   void fit(std::span<const features::Capture> captures);
 
   std::optional<Fault> check(const features::Capture& capture) const;
+  /// `origin` is where the inspected area lies in its frame.
+  std::optional<Fault> check(const features::FrameIntegrity& integrity, cv::Point origin) const;
+  /// Whether all of the part is in view, at the size that training saw.
+  bool shows_usual_part(const features::Outline& outline) const;
   /// How a part that was captured well differs from the good ones as a whole, if it does.
   std::optional<Mismatch> mismatch(const features::Capture& capture) const;
 };

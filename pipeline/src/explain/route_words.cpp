@@ -78,6 +78,8 @@ std::string reason_in_words(const Record& record, const RoutingOptions& routing)
       return with_detail("a view is missing");
     case Reason::repeated_frame:
       return with_detail("the camera sent the same frame again");
+    case Reason::damaged_frame:
+      return with_detail("the frame does not show all of the part");
   }
   return {};
 }

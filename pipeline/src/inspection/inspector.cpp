@@ -1,9 +1,8 @@
 #include "kilnsight/pipeline/inspector.hpp"
 
-#include <tbb/task_arena.h>
+#include <opencv2/imgproc.hpp>
 
-#include <opencv2/core.hpp>
-
+#include "base/isolated.hpp"
 #include "detection/findings.hpp"
 #include "inspection/router.hpp"
 #include "kilnsight/pipeline/image_file.hpp"
@@ -29,10 +28,28 @@ void move_to_frame(cv::Point origin, Evidence& evidence) {
   }
 }
 
-std::optional<Fault> judge_frame(const cv::Mat& frame, const ModelData& model, Evidence& evidence) {
+// The first reason not to trust the frame, or else why its part is unfamiliar.
+std::optional<Fault> check_capture(const cv::Mat& frame, cv::Point origin, const ModelData& model, const Recipe& recipe,
+                                   Evidence& evidence) {
   evidence.capture = features::measure_capture(frame, model.limits.find_part);
+  const features::Outline& outline = evidence.capture.outline;
+  features::FrameIntegrity integrity = features::check_integrity(frame, cv::boundingRect(outline.corners));
+  evidence.digest = std::move(integrity.digest);
+  if (auto damage = model.limits.check(integrity, origin)) return damage;
   std::optional<Fault> fault = model.limits.check(evidence.capture);
+  if (fault && fault->reason == Reason::no_part) return fault;
+  if (recipe.capture.frame_size == FrameSize::trained && !model.limits.shows_usual_part(outline)) {
+    if (auto misfit = model.frame_sizes.check(evidence.size)) return Fault{Reason::damaged_frame, *misfit};
+  }
+  return fault;
+}
+
+std::optional<Fault> judge_frame(const cv::Mat& frame, cv::Point origin, const ModelData& model, const Recipe& recipe,
+                                 Evidence& evidence) {
+  const std::optional<Fault> fault = check_capture(frame, origin, model, recipe, evidence);
   if (fault && fault->reason != Reason::unfamiliar) return fault;
+  if (recipe.parts.views > 1 && recipe.parts.combine == Combine::worst)
+    evidence.fingerprint = features::fingerprint(frame);
   if (frame.channels() == 1 && !model.limits.saw_grey) {
     return Fault{Reason::unreadable, "the image is grey, and the model was trained on colour images"};
   }
@@ -51,15 +68,15 @@ std::optional<Fault> judge_frame(const cv::Mat& frame, const ModelData& model, E
 
 // Whatever goes wrong with one image must end in its own record.
 template <class ReadFrames>
-std::vector<Evidence> analyse_frames(const ModelData& model, const std::string& name, ReadFrames read) {
+std::vector<Evidence> analyse_frames(const ModelData& model, const Recipe& recipe, const std::string& name,
+                                     ReadFrames read) {
   try {
     std::vector<Evidence> pages;
-    for (const cv::Mat& frame : read()) {
+    for (const cv::Mat& frame : run_isolated(read)) {
       const cv::Rect area = inspected_area(frame.size(), model.recipe.capture);
       Evidence& evidence =
           pages.emplace_back(Evidence{.file = name, .page = static_cast<int>(pages.size()), .size = frame.size()});
-      // A thread that waits for this frame's tasks must not start on another frame, or memory would have no bound.
-      const auto fault = tbb::this_task_arena::isolate([&] { return judge_frame(frame(area), model, evidence); });
+      const auto fault = run_isolated([&] { return judge_frame(frame(area), area.tl(), model, recipe, evidence); });
       evidence.fault = fault ? std::optional(fault->reason) : std::nullopt;
       evidence.detail = fault ? fault->detail : "";
       move_to_frame(area.tl(), evidence);
@@ -83,15 +100,16 @@ Record Inspector::inspect(const cv::Mat& image, const std::string& part) const {
 }
 
 Evidence Inspector::analyse(const cv::Mat& image, const std::string& name) const {
-  return analyse_frames(model_.data(), name, [&] { return std::vector{to_frame(image, recipe().capture)}; }).front();
+  return analyse_frames(model_.data(), recipe(), name, [&] { return std::vector{to_frame(image, recipe().capture)}; })
+      .front();
 }
 
 std::vector<Evidence> Inspector::analyse_file(const ImageFile& file) const {
-  return analyse_frames(model_.data(), file.name, [&] { return read_frames(file.path, recipe().capture); });
+  return analyse_frames(model_.data(), recipe(), file.name, [&] { return read_frames(file.path, recipe().capture); });
 }
 
 std::vector<Evidence> Inspector::analyse_bytes(std::string_view bytes, const std::string& name) const {
-  return analyse_frames(model_.data(), name, [&] { return decode_frames(bytes, recipe().capture); });
+  return analyse_frames(model_.data(), recipe(), name, [&] { return decode_frames(bytes, recipe().capture); });
 }
 
 Record Inspector::decide(const std::string& part, std::span<const Evidence> views, int attempt) const {

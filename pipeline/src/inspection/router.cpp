@@ -8,6 +8,8 @@
 
 #include "kilnsight/pipeline/dataset.hpp"
 
+#include "kilnsight/pipeline/text.hpp"
+
 namespace kilnsight {
 
 // One judged image, after the plant's rules.
@@ -55,6 +57,14 @@ bool lies_behind_tolerated(const std::vector<Region>& regions, int label) {
   const auto is_named = [&](const Region& region) { return strongest_class(region.finding.shares) == label; };
   const auto named = std::ranges::find_if(regions, is_named);
   return named != regions.end() && !named->tolerated;
+}
+
+// Whether two frames are one exposure, or two shots of one surface under one light.
+bool same_view(const Evidence& one, const Evidence& other) {
+  if (features::stale_lines(one.digest, other.digest)) return true;
+  const auto [dimmer, brighter] = std::minmax(one.capture.exposure.brightness, other.capture.exposure.brightness);
+  return brighter < 1.15 * dimmer &&
+         features::grain_likeness(one.fingerprint, other.fingerprint) >= features::kSameSurface;
 }
 
 void sort_regions(Record& record) {
@@ -234,6 +244,22 @@ void Router::route(std::span<const View> views, Record& record) const {
   if (const auto needed = std::max<std::ptrdiff_t>(recipe_.parts.views, std::ssize(views));
       judged < needed || !record.score) {
     return conclude(Route::resample, Reason::missing_view, fmt::format("{} of {} views", judged, needed));
+  }
+
+  std::vector<const Evidence*> distinct;
+  std::string repeat;
+  for (const View& view : views) {
+    const Evidence& latest = *view.shots.back().evidence;
+    const auto twin = std::ranges::find_if(distinct, [&](const Evidence* other) { return same_view(latest, *other); });
+    if (twin == distinct.end()) {
+      distinct.push_back(&latest);
+    } else {
+      repeat = fmt::format("{} shows the same as {}", in_quotes(latest.file), in_quotes((*twin)->file));
+    }
+  }
+  if (std::ssize(distinct) < recipe_.parts.views) {
+    return conclude(Route::resample, Reason::missing_view,
+                    fmt::format("{} of {} views: {}", distinct.size(), recipe_.parts.views, repeat));
   }
 
   const double good = record.memberships.front().degree;

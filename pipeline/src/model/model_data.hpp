@@ -3,6 +3,7 @@
 #include "detection/capture_limits.hpp"
 #include "detection/classifier.hpp"
 #include "detection/familiarity.hpp"
+#include "detection/frame_sizes.hpp"
 #include "detection/surface.hpp"
 #include "kilnsight/pipeline/model.hpp"
 
@@ -24,6 +25,8 @@ struct ModelData {
 
   /// Follows from the recipe and the limits; not stored.
   std::shared_ptr<const FeatureSet> features;
+  /// Follows from the held-out images; not stored.
+  FrameSizes frame_sizes;
 };
 
 std::uint64_t frame_digest(const cv::Mat& frame);

@@ -18,7 +18,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "model files hold little-endian numbers");
 
 constexpr std::string_view kModelMagic = "KILNSIGHT MODEL\n";
-constexpr std::uint32_t kModelFormat = 2;
+constexpr std::uint32_t kModelFormat = 3;
 constexpr std::size_t kChecksumOffset = kModelMagic.size() + sizeof(kModelFormat);
 constexpr std::size_t kBodyOffset = kChecksumOffset + sizeof(std::uint64_t);
 
@@ -80,6 +80,7 @@ void migrate_model(nlohmann::json& body, std::uint32_t format) {
     body.at("limits").update({{"shape", nullptr}, {"makeup", nullptr}});
     for (nlohmann::json& image : body.at("held_out")) image.at("evidence")["mismatch"] = nullptr;
   }
+  if (format <= 2) body.at("limits").update({{"saw_blank_lines", false}, {"saw_repeated_lines", false}});
 }
 
 ModelData read_model_body(std::string_view bytes, std::uint32_t format, const std::string& source) {

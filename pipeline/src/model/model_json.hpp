@@ -94,8 +94,8 @@ namespace kilnsight {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShapeLimits, references, most_departure, most_other_piece, most_surround)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MakeupLimits, least, most)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaptureLimits, saw_grey, saw_colour, find_part, needs_background, needs_whole_part,
-                                   least_area, least_brightness, most_brightness, most_saturated, most_black,
-                                   least_focus, most_edge_width, shape, makeup)
+                                   saw_blank_lines, saw_repeated_lines, least_area, least_brightness, most_brightness,
+                                   most_saturated, most_black, least_focus, most_edge_width, shape, makeup)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Familiarity, whitening, references, reach)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preparation, offset, gain, fuzzified)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Voter, embedding, prototypes, reach, neighbours)

@@ -65,6 +65,7 @@ Settings recipe_settings(Recipe& recipe) {
       setting("capture.pixel_size_mm", recipe.capture.pixel_size_mm, {0, 1000, true}),
       setting("capture.bit_depth", recipe.capture.bit_depth, {8, 16}),
       setting("capture.bayer", recipe.capture.bayer),
+      setting("capture.frame_size", recipe.capture.frame_size),
       stage_setting("stages.cell", recipe.stages.cell, features::cell_stage_names()),
       stage_setting("stages.image", recipe.stages.image, features::image_stage_names()),
       setting("normalisation", recipe.normalisation),
@@ -100,10 +101,10 @@ Settings recipe_settings(Recipe& recipe) {
 bool adjustable_after_training(const std::string& key) {
   return key.starts_with("routing.") || key.starts_with("parts.") || key.starts_with("grading.") ||
          key == "capture.pixel_size_mm" || key == "capture.bit_depth" || key == "capture.bayer" ||
-         key == "training.good_class";
+         key == "capture.frame_size" || key == "training.good_class";
 }
 
-void check_recipe(const Recipe& recipe, const Settings& settings) {
+void check_across_keys(const Recipe& recipe, const Settings& settings) {
   const RoutingOptions& routing = recipe.routing;
   if (routing.ambiguous_below > routing.automatic_above) {
     settings.refuse(settings.given("routing.ambiguous_below") ? "routing.ambiguous_below" : "routing.automatic_above",
@@ -146,8 +147,15 @@ Recipe load_recipe(const RecipeChanges& changes) {
   Recipe recipe;
   Settings settings = recipe_settings(recipe);
   apply_changes(changes, settings);
-  check_recipe(recipe, settings);
+  check_across_keys(recipe, settings);
   return recipe;
+}
+
+void check_recipe(const Recipe& recipe) {
+  Recipe copy = recipe;
+  Settings settings = recipe_settings(copy);
+  settings.reread("the recipe");
+  check_across_keys(copy, settings);
 }
 
 Recipe adjust_recipe(const Recipe& trained, const RecipeChanges& changes) {
@@ -168,7 +176,7 @@ Recipe adjust_recipe(const Recipe& trained, const RecipeChanges& changes) {
   if (own_terms && recipe.grading.unit == Unit::as_records) {
     recipe.grading.unit = trained.capture.pixel_size_mm ? Unit::mm : Unit::px;
   }
-  check_recipe(recipe, settings);
+  check_across_keys(recipe, settings);
   return recipe;
 }
 
@@ -181,7 +189,7 @@ Recipe parse_recipe(const std::string& yaml, const std::string& source) {
   Recipe recipe;
   Settings settings = recipe_settings(recipe);
   settings.read(yaml, source);
-  check_recipe(recipe, settings);
+  check_across_keys(recipe, settings);
   return recipe;
 }
 

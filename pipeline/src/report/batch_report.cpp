@@ -52,6 +52,7 @@ std::filesystem::path BatchReport::write() const {
   nlohmann::ordered_json page;
   page["title"] = "Inspection report";
   page["subject"] = fmt::format("{}, judged by model {}", wording::counted(total, "part"), inspector_.model().id());
+  page["cautions"] = inspector_.model().cautions();
   if (provisional_) page["cautions"].push_back(kProvisionalCaution);
   page["several"] = total > 1;
   for (const Route route : {Route::accept, Route::review, Route::resample, Route::reject}) {

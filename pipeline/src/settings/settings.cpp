@@ -109,6 +109,15 @@ void Settings::assign(const std::string& assignment) {
   given_[key] = std::move(value);
 }
 
+void Settings::reread(const std::string& source) {
+  for (const Setting& entry : table_) {
+    YamlValue value = entry.write();
+    set_origin(value, source, entry.key);
+    entry.read(value);
+    given_[entry.key] = std::move(value);
+  }
+}
+
 Names Settings::keys() const {
   Names names;
   for (const Setting& entry : table_) names.push_back(entry.key);

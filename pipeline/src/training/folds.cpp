@@ -2,6 +2,7 @@
 
 #include <opencv2/core.hpp>
 
+#include "base/isolated.hpp"
 #include "kilnsight/pipeline/train.hpp"
 #include "training/inventory.hpp"
 #include "training/shots.hpp"
@@ -35,7 +36,8 @@ int deal_folds(std::span<Shot> shots, int folds, int seed) {
 }
 
 std::vector<int> assign_folds(const Dataset& dataset, const Recipe& recipe, int folds) {
-  Inventory found = take_inventory(dataset, recipe, {});
+  check_recipe(recipe);
+  Inventory found = run_isolated([&] { return take_inventory(dataset, recipe, {}); });
   deal_folds(found.shots, folds, recipe.training.seed);
   std::vector<int> assigned(dataset.examples.size());
   for (const Shot& shot : found.shots) assigned[shot.example - dataset.examples.data()] = shot.fold;

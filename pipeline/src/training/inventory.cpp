@@ -40,10 +40,12 @@ FirstLook look_at(const Example& example, const CaptureOptions& options) {
     }
     shot.colour = frame.channels() > 1;
     shot.capture = features::measure_capture(frame(shot.area), options.find_part);
+    shot.integrity = features::check_integrity(frame(shot.area), {});
+    shot.integrity.digest = {};
     shot.digest = frame_digest(frame);
     shot.located = !example.marks.empty() || !read_mask(example, frame.size()).empty();
     look.pages.push_back(std::move(shot));
-    look.fingerprints.push_back(fingerprint(frame));
+    look.fingerprints.push_back(features::fingerprint(frame));
   }
   return look;
 }
@@ -149,6 +151,13 @@ Inventory take_inventory(const Dataset& dataset, const Recipe& recipe, const Not
     captures.push_back(shot.capture);
   }
   found.limits.fit(captures);
+  // Lines that are blank or repeated in one frame out of five belong to the scene, or to the way it is saved.
+  const auto usual = [&](std::optional<features::LineRun> features::FrameIntegrity::*run) {
+    return 5 * std::ranges::count_if(found.shots, [&](const Shot& shot) { return (shot.integrity.*run).has_value(); }) >
+           std::ssize(found.shots);
+  };
+  found.limits.saw_blank_lines = usual(&features::FrameIntegrity::blank);
+  found.limits.saw_repeated_lines = usual(&features::FrameIntegrity::repeated);
   found.limits.shape = fit_shape(found.shots);
   found.limits.makeup = fit_makeup(found.shots);
   return found;

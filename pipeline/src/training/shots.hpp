@@ -4,6 +4,7 @@
 #include <span>
 
 #include "kilnsight/features/capture.hpp"
+#include "kilnsight/features/frame_integrity.hpp"
 #include "kilnsight/pipeline/dataset.hpp"
 
 namespace kilnsight {
@@ -19,6 +20,7 @@ struct Shot {
   cv::Rect area;
   bool colour = false;
   features::Capture capture;
+  features::FrameIntegrity integrity;
   std::uint64_t digest = 0;
   /// Whether a mask or marks say where its defects are.
   bool located = false;

@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "base/isolated.hpp"
 #include "kilnsight/pipeline/error.hpp"
 #include "kilnsight/pipeline/grading.hpp"
 #include "model/model_data.hpp"
@@ -94,7 +95,8 @@ void screen_held_out(const Course& course, const fuzzy::Matrix& signatures, std:
     Evidence& evidence = judged[k].evidence;
     evidence.typicality = typicalities[k];
     evidence.mismatch = model.limits.mismatch(evidence.capture);
-    std::optional<Fault> fault = model.limits.check(evidence.capture);
+    std::optional<Fault> fault = model.limits.check(course.shots[k].integrity, course.shots[k].area.tl());
+    if (!fault) fault = model.limits.check(evidence.capture);
     if (!fault) fault = check_typicality(evidence.typicality);
     if (!fault) continue;
     evidence.fault = fault->reason;
@@ -111,9 +113,7 @@ void require_judged(std::span<const HeldOut> held_out) {
   }
 }
 
-}  // namespace
-
-Training train(const Dataset& dataset, const Recipe& recipe, const Notify& warn, const Progress& progress) {
+Training run_training(const Dataset& dataset, const Recipe& recipe, const Notify& warn, const Progress& progress) {
   const Progress report = progress ? progress : [](double) {};
   ModelData model{.recipe = recipe, .classes = dataset.classes};
   model.classes.emplace_back("unknown");
@@ -153,6 +153,13 @@ Training train(const Dataset& dataset, const Recipe& recipe, const Notify& warn,
   const Inspector inspector{Model(std::move(model))};
   report(1);
   return {inspector.model(), find_suspects(trial.shots, inspector), detection_limits(trial.probes, inspector)};
+}
+
+}  // namespace
+
+Training train(const Dataset& dataset, const Recipe& recipe, const Notify& warn, const Progress& progress) {
+  check_recipe(recipe);
+  return run_isolated([&] { return run_training(dataset, recipe, warn, progress); });
 }
 
 }  // namespace kilnsight

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "kilnsight/features/capture.hpp"
+#include "kilnsight/features/fingerprint.hpp"
+#include "kilnsight/features/frame_integrity.hpp"
 
 namespace kilnsight {
 
@@ -22,6 +24,7 @@ enum class Reason {
   blur,
   missing_view,
   repeated_frame,
+  damaged_frame,
 };
 
 struct PrototypeMatch {
@@ -75,6 +78,10 @@ struct Evidence {
   std::optional<Mismatch> mismatch;
   cv::Size size;
   features::Capture capture;
+  /// These tell whether another frame is the same exposure, or the same surface. The second is taken only where a part
+  /// must have views of several areas.
+  features::FrameDigest digest;
+  features::Fingerprint fingerprint;
   /// How like the training images the surface is as a whole, from 0 to 1.
   double typicality = 0;
   /// Strongest first.
@@ -94,5 +101,9 @@ struct Evidence {
 inline Evidence failed_view(std::string file, Reason reason, std::string detail) {
   return {.file = std::move(file), .fault = reason, .detail = std::move(detail)};
 }
+
+/// `view` as a failed one, if some of its pixels are left from the camera's `earlier` frame: a `repeated_frame` if most
+/// of them are, and otherwise a `damaged_frame`.
+std::optional<Evidence> as_stale_view(const Evidence& view, const features::FrameDigest& earlier);
 
 }  // namespace kilnsight

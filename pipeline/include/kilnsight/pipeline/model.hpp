@@ -60,6 +60,8 @@ class Model {
   const std::vector<Prototype>& prototypes() const;
   const Specimens& specimens() const;
   const std::vector<HeldOut>& held_out() const;
+  /// A sentence for each check that the model lacks, as one from an earlier release may. Show them wherever it is used.
+  std::vector<std::string> cautions() const;
   /// Whether a frame with these very pixels was among the training images.
   bool trained_on(const cv::Mat& frame) const;
 

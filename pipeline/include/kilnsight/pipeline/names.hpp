@@ -15,6 +15,7 @@ const Names& names_of(Route);
 const Names& names_of(Reason);
 const Names& names_of(Conclusion);
 const Names& names_of(Bayer);
+const Names& names_of(FrameSize);
 const Names& names_of(Level);
 const Names& names_of(ClassifierKind);
 const Names& names_of(Combine);

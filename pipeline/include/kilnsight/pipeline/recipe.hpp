@@ -14,6 +14,8 @@ namespace kilnsight {
 
 enum class Bayer { none, rggb, bggr, grbg, gbrg };
 
+enum class FrameSize { trained, any };
+
 struct CaptureOptions {
   /// Whether to look for the part against a background; if not, the whole frame is surface.
   bool find_part = true;
@@ -24,6 +26,8 @@ struct CaptureOptions {
   /// Values in 16-bit files run from 0 to 2^bit_depth - 1. If unset, a frame that may hold fewer bits is refused.
   std::optional<int> bit_depth;
   Bayer bayer = Bayer::none;
+  /// Whether a frame must be of a size that training saw, unless it shows a whole part of the usual size.
+  FrameSize frame_size = FrameSize::trained;
 };
 
 enum class Level { cell, image };
@@ -114,6 +118,9 @@ struct RecipeChanges {
 
 /// The default recipe with these changes. Throws InputError.
 Recipe load_recipe(const RecipeChanges& changes);
+
+/// Applies the rules of a recipe file to one that was built in C++. Throws InputError.
+void check_recipe(const Recipe& recipe);
 
 /// A trained model's recipe with changes to routing, parts, grading, the pixel size or how files are stored.
 /// Throws InputError for a change that needs training again.

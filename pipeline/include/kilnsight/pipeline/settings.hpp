@@ -36,7 +36,10 @@ template <class Enum>
 requires std::is_enum_v<Enum> Setting setting(std::string key, Enum& field, const Names& names) {
   return {std::move(key),
           [&field, names](const YamlValue& value) { field = static_cast<Enum>(value.as_choice(names)); },
-          [&field, names] { return YamlValue::scalar(names.at(static_cast<std::size_t>(field))); }};
+          [&field, names] {
+            const auto index = static_cast<std::size_t>(field);
+            return YamlValue::scalar(index < names.size() ? names[index] : std::to_string(index));
+          }};
 }
 
 template <NamedEnum Enum>
@@ -58,6 +61,8 @@ class Settings {
   void read(const std::string& yaml, const std::string& source);
   /// Applies "key.path=value".
   void assign(const std::string& assignment);
+  /// Puts each field's present value through its key's checks. `source` names them in errors.
+  void reread(const std::string& source);
 
   const std::vector<Setting>& table() const { return table_; }
   Names keys() const;
