@@ -6,8 +6,31 @@ import re
 import shutil
 import socket
 import subprocess
+import time
 
 from station_rig import QUICK, Mbpoll, free_port, until
+
+READ_STATUS, ONLINE = "04 0000 0001", "04 02 0003"
+
+
+def frame(request, protocol=0):
+    body = bytes.fromhex("01" + request)
+    return b"\0\1" + protocol.to_bytes(2) + len(body).to_bytes(2) + body
+
+
+def connect(station):
+    return socket.create_connection(("127.0.0.1", station.modbus_port), 10)
+
+
+def receive(client, size):
+    with client.makefile("rb") as stream:
+        return stream.read(size)
+
+
+def exchange(client, sent, *replies):
+    client.sendall(sent)
+    expected = b"".join(map(frame, replies))
+    assert receive(client, len(expected)) == expected
 
 
 def test_parts_in_flight_get_their_own_verdicts(serve, images):
@@ -87,6 +110,46 @@ def test_error_replies_do_not_sleep(serve):
 
         until(all_answered)
     assert set(replies) == {bytes.fromhex("0001 0000 0003 01 84 03")}
+
+
+def test_requests_behind_a_refused_one_are_served(serve):
+    refused = {"08 0000 1234": "88 01", "2b 0e 01 00": "ab 01", "04 0000 0000": "84 03", "03 0000 00ff": "83 03",
+               "06 0003": "86 03", "10 0000 0002 02 0001": "90 03", "10 0000 0002 04 0001": "90 03",
+               "04 0000 0001 00": "84 03", "06 0009 0001": "86 02"}
+    with connect(serve(modbus={"port": 0})) as client:
+        for number, (request, refusal) in enumerate(refused.items()):
+            write = f"06 0003 {number:04x}"
+            exchange(client, frame(request) + frame(write) + frame("03 0000 0004"),
+                     refusal, write, f"03 08 0000 0000 0000 {number:04x}")
+
+
+def test_a_frame_of_another_protocol_is_neither_answered_nor_obeyed(serve):
+    with connect(serve(modbus={"port": 0})) as client:
+        exchange(client, frame("06 0000 0001", protocol=7) + frame(READ_STATUS), ONLINE)
+        client.sendall(b"GET / ")
+        assert client.recv(1) == b""
+
+
+def test_a_frame_may_come_in_slow_pieces(serve):
+    request = frame(READ_STATUS)
+    with connect(serve(modbus={"port": 0})) as client:
+        for piece in (request[:3], request[3:9]):
+            client.sendall(piece)
+            time.sleep(1.1)
+        exchange(client, request[9:], ONLINE)
+
+
+def test_dead_connections_evict_neither_the_plc_nor_a_client_that_polls(serve):
+    station = serve(modbus={"port": 0})
+    with contextlib.ExitStack() as stack, connect(station) as plc, connect(station) as panel:
+        exchange(plc, frame("06 0000 0000"), "06 0000 0000")
+        exchange(panel, frame(READ_STATUS) * 2, ONLINE, ONLINE)
+        for _ in range(40):
+            exchange(stack.enter_context(connect(station)), frame(READ_STATUS), ONLINE)
+        exchange(panel, frame(READ_STATUS), ONLINE)
+        for _ in range(40):
+            exchange(stack.enter_context(connect(station)), frame(READ_STATUS) * 2, ONLINE, ONLINE)
+        exchange(plc, frame(READ_STATUS), ONLINE)
 
 
 def test_only_listed_clients_are_served(serve):

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 
+#include "adapters/modbus_request.hpp"
 #include "log.hpp"
 #include "refusal.hpp"
 
@@ -17,6 +18,8 @@ namespace {
 constexpr std::size_t kMostClients = 16;
 constexpr int kAcceptWaitMs = 100;
 constexpr Duration kLastResultsWait{1000};
+/// A client that has been silent for longer may be dead.
+constexpr Duration kLongestPoll{10'000};
 
 using ModbusContext = std::unique_ptr<modbus_t, decltype(&modbus_free)>;
 
@@ -36,12 +39,6 @@ int listen_for_plcs(const ModbusSettings& settings) {
 void set_tcp_option(const Descriptor& socket, int option, bool on) {
   const int value = on ? 1 : 0;
   ::setsockopt(socket.get(), IPPROTO_TCP, option, &value, sizeof value);
-}
-
-bool is_register_function(int function) {
-  return function == MODBUS_FC_READ_HOLDING_REGISTERS || function == MODBUS_FC_READ_INPUT_REGISTERS ||
-         function == MODBUS_FC_WRITE_SINGLE_REGISTER || function == MODBUS_FC_WRITE_MULTIPLE_REGISTERS ||
-         function == MODBUS_FC_MASK_WRITE_REGISTER;
 }
 
 }  // namespace
@@ -89,33 +86,43 @@ void ModbusServer::accept_clients(const std::stop_token& stop) {
       ::close(socket);
       continue;
     }
-    // A PLC that loses power leaves its connection open, and must still get in when it returns.
-    if (clients_.size() >= kMostClients) {
-      clients_.erase(std::ranges::min_element(clients_, {}, [](const Client& old) { return old.last_heard.load(); }));
-    }
+    if (clients_.size() >= kMostClients) make_room();
     Client& client = clients_.emplace_back(socket);
     client.thread = std::jthread([this, &client] {
       serve_client(client);
+      const Client* gone = &client;
+      last_writer_.compare_exchange_strong(gone, nullptr);
       client.finished = true;
     });
   }
+}
+
+// A PLC that loses power leaves its connection open, and must still get in when it returns. The client that wrote last
+// is the PLC, and stays. Of the others, the dead and the mute go first, then those that asked once, then those that
+// poll.
+void ModbusServer::make_room() {
+  const Instant now = Clock::now();
+  const auto worth = [&](const Client& client) {
+    const Instant heard = client.last_heard;
+    const std::int64_t requests = now - heard > kLongestPoll ? 0 : client.requests.load();
+    return std::tuple(&client == last_writer_, std::min<std::int64_t>(requests, 2), heard);
+  };
+  clients_.erase(std::ranges::min_element(clients_, {}, worth));
 }
 
 void ModbusServer::serve_client(Client& client) {
   set_tcp_option(client.socket, TCP_NODELAY, true);
   const ModbusContext context(modbus_new_tcp(settings_.address.c_str(), settings_.port), modbus_free);
   modbus_set_socket(context.get(), client.socket.get());
-  // libmodbus sleeps for this long before some error replies; half a second by default.
-  modbus_set_response_timeout(context.get(), 0, 1);
 
-  std::array<std::uint8_t, MODBUS_TCP_MAX_ADU_LENGTH> request{};
-  for (int size = 0; (size = modbus_receive(context.get(), request.data())) > 0; request.fill(0)) {
+  while (const std::optional<ModbusRequest> request = ModbusRequest::receive(client.socket.get())) {
     client.last_heard = Clock::now();
-    if (!is_register_function(request.at(modbus_get_header_length(context.get())))) {
-      modbus_flush(context.get());
-      modbus_reply_exception(context.get(), request.data(), MODBUS_EXCEPTION_ILLEGAL_FUNCTION);
+    ++client.requests;
+    if (const std::optional<int> code = request->exception()) {
+      modbus_reply_exception(context.get(), request->data(), *code);
       continue;
     }
+    if (request->is_write()) last_writer_ = &client;
     // The reply is made from a copy, so it shows one moment, and sending it holds no lock.
     std::unique_lock lock(mutex_);
     const HoldingRegisters before = handshake_.holding_registers();
@@ -128,7 +135,7 @@ void ModbusServer::serve_client(Client& client) {
                              .tab_registers = after.data()};
     // libmodbus writes and replies in one call. The cork holds the reply back until the write has taken effect.
     set_tcp_option(client.socket, TCP_CORK, true);
-    modbus_reply(context.get(), request.data(), size, &mapping);
+    modbus_reply(context.get(), request->data(), request->size(), &mapping);
     if (after != before) apply(before, after);
     set_tcp_option(client.socket, TCP_CORK, false);
   }

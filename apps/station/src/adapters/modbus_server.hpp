@@ -22,13 +22,14 @@ class ModbusServer {
     ~Client();
 
     Descriptor socket;
-    /// Instant::min() until its first request.
-    std::atomic<Instant> last_heard = Instant::min();
+    std::atomic<Instant> last_heard = Clock::now();
+    std::atomic<std::int64_t> requests = 0;
     std::atomic<bool> finished = false;
     std::jthread thread;
   };
 
   void accept_clients(const std::stop_token& stop);
+  void make_room();
   void serve_client(Client& client);
   /// Applies the registers that one request changed.
   void apply(const HoldingRegisters& before, const HoldingRegisters& after);
@@ -40,6 +41,7 @@ class ModbusServer {
   Descriptor listener_;
   std::mutex mutex_;
   Handshake handshake_;
+  std::atomic<const Client*> last_writer_ = nullptr;
   std::list<Client> clients_;
   std::jthread acceptor_;
 };
