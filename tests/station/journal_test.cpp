@@ -158,5 +158,26 @@ TEST_F(StationJournal, FiltersTreatWhatTheyAreGivenAsText) {
   EXPECT_THROW(ids({.filters = {{"1 OR id", "1"}}}), Refusal);
 }
 
+TEST_F(StationJournal, AgesCountFromAJumpOfTheClock) {
+  settings.storage.audit_share = 1;
+  take(frame("a", 0.99));
+  journal.write([](Database& db) { count_ages_from(db, timestamp_now() + 5000 * kDay); });
+  prune_after(5029);
+  EXPECT_EQ(count("images"), 1);
+  prune_after(5031);
+  EXPECT_EQ(count("images"), 0);
+  EXPECT_EQ(count("results"), 1);
+  prune_after(5731);
+  EXPECT_EQ(count("results"), 0);
+}
+
+TEST_F(StationJournal, AResultMadeWhileTheClockIsBehindIsNotOld) {
+  settings.storage.audit_share = 1;
+  journal.write([](Database& db) { note_believed_time(db, timestamp_now() + 5000 * kDay); });
+  take(frame("a", 0.99));
+  prune_after(5001);
+  EXPECT_EQ(count("images"), 1);
+}
+
 }  // namespace
 }  // namespace kilnsight::station

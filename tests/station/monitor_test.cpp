@@ -1,6 +1,7 @@
 #include "service/monitor.hpp"
 
 #include "bench.hpp"
+#include "service/incidents.hpp"
 
 namespace kilnsight::station {
 namespace {
@@ -37,7 +38,7 @@ TEST_F(StationAlarms, DriftNeedsMostOfTheWindowAndClears) {
   see(dim, 2);
   EXPECT_FALSE(stands(Alarm::exposure_drift));
   see(dim);
-  EXPECT_THAT(monitor.alarms().at(Alarm::exposure_drift), testing::HasSubstr("darker"));
+  EXPECT_THAT(monitor.alarms().at(Alarm::exposure_drift).message, testing::HasSubstr("darker"));
   EXPECT_FALSE(stands(Alarm::texture_drift));
 
   Evidence strange = usual;
@@ -50,7 +51,7 @@ TEST_F(StationAlarms, DriftNeedsMostOfTheWindowAndClears) {
 TEST_F(StationAlarms, OneSilentCameraIsNamed) {
   now += 301s;
   see(usual);
-  EXPECT_THAT(monitor.alarms().at(Alarm::silent_camera), testing::HasSubstr("side"));
+  EXPECT_THAT(monitor.alarms().at(Alarm::silent_camera).message, testing::HasSubstr("side"));
   see(usual, 1, "side");
   EXPECT_FALSE(stands(Alarm::silent_camera));
 }
@@ -86,6 +87,29 @@ TEST_F(StationAlarms, BacklogIsALongWaitOrAFullQueue) {
   monitor.see_files_waiting(now - 6s);
   monitor.tick(now, now, false);
   EXPECT_TRUE(stands(Alarm::backlog));
+}
+
+TEST_F(StationAlarms, AnIncidentStandsUntilItIsAcknowledged) {
+  const StationFolder folder;
+  Journal journal(folder.path);
+  Monitor before_restart({}, now);
+  Incidents earlier(journal, before_restart);
+  for (int part = 0; part < 100; ++part) earlier.report(Alarm::lost_image, std::to_string(part) + " was overwritten.");
+  earlier.report(Alarm::lost_results, "Results are gone.");
+
+  Incidents incidents(journal, monitor);
+  see(usual);
+  const StandingAlarm lost = monitor.alarms().at(Alarm::lost_image);
+  EXPECT_TRUE(lost.latched);
+  EXPECT_THAT(lost.message, testing::StartsWith("0 was overwritten. 1 was"));
+  EXPECT_THAT(lost.message, testing::EndsWith("overwritten. The log names more."));
+
+  monitor.report(Alarm::disk, "The disk is full.");
+  incidents.acknowledge(Alarm::lost_image);
+  EXPECT_TRUE(!stands(Alarm::lost_image) && stands(Alarm::lost_results));
+  incidents.acknowledge();
+  const Incidents after_restart(journal, monitor);
+  EXPECT_THAT(monitor.alarms(), testing::ElementsAre(testing::Key(Alarm::disk)));
 }
 
 }  // namespace

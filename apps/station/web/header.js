@@ -1,4 +1,5 @@
 // The state of the station and its alarms, above every view.
+import {send} from "./api.js";
 import {byId, el, fill} from "./dom.js";
 import {words} from "./format.js";
 
@@ -14,13 +15,20 @@ function showState(tone, text) {
   Object.assign(byId("state"), {className: `pill ${tone}`, textContent: text});
 }
 
-/** @param {{name: string, message: string}[]} alarms */
+/** @param {import("./types.js").Alarm} alarm */
+function alarmLine({name, message, latched = false}) {
+  const acknowledge = async () => showStatus(await send("POST", "alarms/acknowledge", {name}));
+  return el("p", {},
+    el("span", {}, el("b", {}, ALARM_TITLES[name] || words(name)), message),
+    latched && el("button", {onclick: acknowledge}, "Acknowledge"));
+}
+
+/** @param {import("./types.js").Alarm[]} alarms */
 function showAlarms(alarms) {
   // A screen reader announces every change here.
   if (JSON.stringify(alarms) === shownAlarms) return;
   shownAlarms = JSON.stringify(alarms);
-  const lines = alarms.map(({name, message}) => el("p", {}, el("b", {}, ALARM_TITLES[name] || words(name)), message));
-  fill(byId("alarms"), ...lines);
+  fill(byId("alarms"), ...alarms.map(alarmLine));
 }
 
 /** @param {import("./types.js").Status} status */

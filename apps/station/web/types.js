@@ -55,6 +55,7 @@
  * @property {{summary: string, rules: {text: string, reasons: string[]}[], regions: ExplainedRegion[]} | null} explanation
  */
 
+/** @typedef {{name: string, message: string, latched?: boolean}} Alarm */
 /**
  * @typedef {object} Status
  * @property {string} station
@@ -63,7 +64,7 @@
  * @property {string} model
  * @property {string} lot
  * @property {boolean} shadow
- * @property {{name: string, message: string}[]} alarms
+ * @property {Alarm[]} alarms
  * @property {string[]} classes
  * @property {{name: string, number: number, file: string, model: string}[]} products
  * @property {number} last_result

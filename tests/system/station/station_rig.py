@@ -3,6 +3,7 @@
 import contextlib
 import http.client
 import json
+import os
 import re
 import signal
 import socket
@@ -41,9 +42,9 @@ class Station:
             self.command += ["--watch", self.hot]
         self.start()
 
-    def start(self):
+    def start(self, **environment):
         with self.log.open("w") as log:
-            self.process = subprocess.Popen(self.command, stderr=log)
+            self.process = subprocess.Popen(self.command, stderr=log, env=os.environ | environment)
 
         def listening():
             assert self.process.poll() is None, self.log.read_text()
@@ -84,6 +85,10 @@ class Station:
 
     def alarms(self):
         return {alarm["name"] for alarm in self.status()["alarms"]}
+
+    def alarm(self, name):
+        """Waits for the alarm, and gives its message."""
+        return until(lambda: [alarm for alarm in self.status()["alarms"] if alarm["name"] == name])[0]["message"]
 
     def results(self, **filters):
         """All of them, oldest first."""

@@ -176,7 +176,8 @@ def test_every_operation_answers_as_the_openapi_file_says(serve, images):
     station = serve()
     api = json.loads(station.curl("/openapi.json")[1])
     bodies = {"inspect": f"@{images.defect[0]}", "review": '{"reviewer": "Ada", "label": "crack"}',
-              "undoReview": '{"reviewer": "Ada"}', "export": "{}", "changeSetup": "{}"}
+              "undoReview": '{"reviewer": "Ada"}', "export": "{}", "changeSetup": "{}",
+              "acknowledgeAlarms": '{"name": "lost_image"}'}
     operations = [(path, method, operation) for path, item in api["paths"].items()
                   for method, operation in item.items()]
     for path, method, operation in sorted(operations, key=lambda entry: entry[2]["operationId"] == "undoReview"):

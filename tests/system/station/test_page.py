@@ -118,6 +118,21 @@ def test_a_part_opens_on_a_shot_that_can_be_seen(serve, page, images):
     page.shows("#no-picture", "cannot be shown")
 
 
+def test_a_latched_alarm_is_acknowledged_on_the_page(serve, page, images):
+    station = serve(storage={"warn_free_gb": 1e6})
+    station.inspect(images.good[0], "a")
+    station.stop()
+    (station.data / "journal.sqlite").unlink()
+    station.start()
+    page.browser.get(station.url)
+    page.shows("#alarms", "gone from the journal")
+    page.photograph("alarms")
+    assert page.texts("#alarms button") == ["Acknowledge"]
+    page.find("#alarms button").click()
+    until(lambda: page.texts("#alarms b") == ["Disk"])
+    assert station.alarms() == {"disk"}
+
+
 def test_history_charts_and_alarms_behind_a_token(serve, page, images):
     token = "a-token-made-for-this-test"
     station = serve(http={"token": token})

@@ -57,7 +57,7 @@ PlcRequests Handshake::write(const HoldingRegisters& written) {
   if ((risen & holding::acknowledge) != 0 && has_results()) results_.pop_front();
   if ((risen & holding::clear_overrun) != 0) overrun_ = false;
 
-  PlcRequests requests;
+  PlcRequests requests{.acknowledge_alarms = (risen & holding::acknowledge_alarms) != 0};
   if ((risen & holding::change_product) != 0) {
     requests.product = written[holding::product];
     changed_.reset();
@@ -112,7 +112,7 @@ InputRegisters Handshake::input_registers(const Status& status) const {
   raise(input::refused, is_set(holding::change_product) && changed_ == false);
 
   registers[input::heartbeat] = status.last_tick.time_since_epoch() / kHeartbeat;
-  for (const auto& [alarm, message] : status.alarms) registers[input::alarms] |= 1 << static_cast<int>(alarm);
+  for (const auto& [alarm, standing] : status.alarms) registers[input::alarms] |= 1 << static_cast<int>(alarm);
   registers[input::product] = status.setup.product->number;
   registers[input::in_flight] = in_flight();
   if (shows_result()) show_result(results_.front(), registers);

@@ -12,7 +12,13 @@ namespace kilnsight::station {
 /// Holding registers, which the PLC writes.
 namespace holding {
 enum Register { control, part_high, part_low, product, count };
-enum Control : std::uint16_t { trigger = 1, acknowledge = 2, change_product = 4, clear_overrun = 8 };
+enum Control : std::uint16_t {
+  trigger = 1,
+  acknowledge = 2,
+  change_product = 4,
+  clear_overrun = 8,
+  acknowledge_alarms = 16
+};
 }  // namespace holding
 
 /// Input registers, which the PLC reads.
@@ -45,6 +51,7 @@ using InputRegisters = std::array<std::uint16_t, input::count>;
 
 /// What a write asks of the service, in this order.
 struct PlcRequests {
+  bool acknowledge_alarms = false;
   std::optional<int> product;
   std::optional<PartNumber> trigger;
 };

@@ -150,6 +150,7 @@ void ModbusServer::apply(const HoldingRegisters& before, const HoldingRegisters&
   const PlcRequests requests = handshake_.write(merged);
   lock.unlock();
 
+  if (requests.acknowledge_alarms) acknowledge_alarms();
   const bool right_product = !requests.product || change_product(*requests.product);
   bool taken = false;
   try {
@@ -161,6 +162,10 @@ void ModbusServer::apply(const HoldingRegisters& before, const HoldingRegisters&
   lock.lock();
   if (requests.product) handshake_.product_changed(right_product);
   if (requests.trigger && !taken) handshake_.answer({.number = *requests.trigger});
+}
+
+void ModbusServer::acknowledge_alarms() try { service_.incidents().acknowledge(); } catch (const Refusal& failure) {
+  log_warning(fmt::format("the PLC could not acknowledge the alarms: {}", failure.what()));
 }
 
 bool ModbusServer::change_product(int number) {

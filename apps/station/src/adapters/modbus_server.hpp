@@ -33,6 +33,7 @@ class ModbusServer {
   void serve_client(Client& client);
   /// Applies the registers that one request changed.
   void apply(const HoldingRegisters& before, const HoldingRegisters& after);
+  void acknowledge_alarms();
   bool change_product(int number);
   bool has_results();
 

@@ -33,6 +33,7 @@ void post_export(const Call& call);
 // status_endpoints.cpp
 void get_health(const Call& call);
 void get_status(const Call& call);
+void post_acknowledgement(const Call& call);
 void get_labels(const Call& call);
 void put_setup(const Call& call);
 void get_trends(const Call& call);

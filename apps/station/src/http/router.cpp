@@ -35,6 +35,7 @@ constexpr std::array kEndpoints = {
     Endpoint{"GET", "/api/v1/labels", get_labels},
     Endpoint{"POST", "/api/v1/exports", post_export},
     Endpoint{"GET", "/api/v1/status", get_status},
+    Endpoint{"POST", "/api/v1/alarms/acknowledge", post_acknowledgement},
     Endpoint{"PUT", "/api/v1/setup", put_setup},
     Endpoint{"GET", "/api/v1/trends", get_trends},
     Endpoint{"GET", "/metrics", get_metrics},

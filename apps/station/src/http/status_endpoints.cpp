@@ -47,6 +47,19 @@ void get_status(const Call& call) {
   call.exchange.respond(200, kJsonType, json_text(body));
 }
 
+void post_acknowledgement(const Call& call) {
+  const ordered_json body = read_object(call.exchange, {"name"});
+  std::optional<Alarm> alarm;
+  if (body.contains("name")) {
+    const std::string name = body.at("name");
+    const auto known = std::ranges::find(kAlarmNames, name);
+    if (known == kAlarmNames.end()) throw HttpError(404, "there is no alarm " + in_quotes(name));
+    alarm = static_cast<Alarm>(known - kAlarmNames.begin());
+  }
+  call.service.incidents().acknowledge(alarm);
+  get_status(call);
+}
+
 void get_labels(const Call& call) {
   const Setup setup = call.service.changeover().current();
   const auto find = [&](Database& db) { return defect_labels(db, setup.product->inspector.model()); };

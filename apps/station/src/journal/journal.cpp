@@ -22,10 +22,13 @@ int open_data_folder(const std::filesystem::path& folder) {
   return descriptor;
 }
 
+/// Also counts results that retention has dropped.
+std::int64_t highest_id(Database& db) { return db.integer("SELECT seq FROM sqlite_sequence WHERE name = 'results'"); }
+
 }  // namespace
 
 Journal::Journal(const std::filesystem::path& folder) try
-    : file_(folder / "journal.sqlite"), lock_(open_data_folder(folder)), writer_(file_) {
+    : file_(folder / "journal.sqlite"), lock_(open_data_folder(folder)), writer_(file_), mark_(folder / "last-id") {
   if (::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0) {
     throw InputError(fmt::format("{}: another station is using this data folder", folder.string()));
   }
@@ -41,6 +44,7 @@ Journal::Journal(const std::filesystem::path& folder) try
   for (std::int64_t step = version; step < std::ssize(kSchemaSteps); ++step) {
     write([&](Database& db) { db.script(fmt::format("{}; PRAGMA user_version = {}", kSchemaSteps[step], step + 1)); });
   }
+  skip_lost_ids();
 } catch (const PassingFailure& failure) {
   // systemd does not start the station again after an InputError.
   throw std::runtime_error(fmt::format("{}: {}", folder.string(), failure.what()));
@@ -48,12 +52,37 @@ Journal::Journal(const std::filesystem::path& folder) try
   throw InputError(fmt::format("{}: {}", folder.string(), failure.what()));
 }
 
+void Journal::skip_lost_ids() {
+  write([&](Database& db) {
+    const std::int64_t highest = highest_id(db);
+    if (highest >= mark_.value()) return;
+    remember(db, kLostKey, fmt::format("{} to {}", highest + 1, mark_.value()));
+    db.run("DELETE FROM sqlite_sequence WHERE name = 'results'");
+    db.run("INSERT INTO sqlite_sequence VALUES ('results', ?)", mark_.value());
+  });
+}
+
+void Journal::check_whole() {
+  std::unique_lock lock(mutex_);
+  const std::int64_t written = mark_.value();
+  lock.unlock();
+  std::string cause = "it has lost results";
+  try {
+    if (read(highest_id) >= written) return;
+  } catch (const Refusal& failure) {
+    cause = failure.what();
+  }
+  throw Refusal(Refusal::Cause::storage, "the journal's files may have been deleted or replaced; " + cause);
+}
+
 void Journal::write(const std::function<void(Database&)>& change) {
   const std::scoped_lock lock(mutex_);
   try {
     writer_.script("BEGIN IMMEDIATE");
     change(writer_);
+    const std::int64_t highest = highest_id(writer_);
     writer_.script("COMMIT");
+    mark_.raise_to(highest);
   } catch (...) {
     writer_.roll_back();
     throw;
@@ -69,5 +98,7 @@ std::optional<std::string> recall(Database& db, std::string_view key) {
 void remember(Database& db, std::string_view key, std::string_view value) {
   db.run("INSERT OR REPLACE INTO state VALUES (?, ?)", key, value);
 }
+
+void forget(Database& db, std::string_view key) { db.run("DELETE FROM state WHERE key = ?", key); }
 
 }  // namespace kilnsight::station

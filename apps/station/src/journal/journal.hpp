@@ -4,9 +4,13 @@
 #include <mutex>
 
 #include "journal/database.hpp"
+#include "journal/id_mark.hpp"
 #include "kilnsight/pipeline/descriptor.hpp"
 
 namespace kilnsight::station {
+
+/// The key, for `recall`, of the ids of results that were found to be lost, such as "6 to 9".
+inline constexpr std::string_view kLostKey = "lost";
 
 /// The station's memory: one SQLite file, with the images inside it, so that a result, its images and the note that
 /// its file was inspected reach the disk together or not at all. The other files in this folder say what is stored.
@@ -26,15 +30,22 @@ class Journal {
     return look(reader);
   }
 
+  /// Throws Refusal if the files on disk no longer hold what was written, as when one is deleted under the station.
+  void check_whole();
+
  private:
+  void skip_lost_ids();
+
   std::filesystem::path file_;
   Descriptor lock_;
   std::mutex mutex_;
   Database writer_;
+  IdMark mark_;
 };
 
 /// Small values that outlive a restart, such as the chosen product.
 std::optional<std::string> recall(Database& db, std::string_view key);
 void remember(Database& db, std::string_view key, std::string_view value);
+void forget(Database& db, std::string_view key);
 
 }  // namespace kilnsight::station

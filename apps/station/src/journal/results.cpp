@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "journal/retention.hpp"
 #include "journal/tallies.hpp"
 #include "kilnsight/pipeline/explain.hpp"
 #include "kilnsight/pipeline/formats.hpp"
@@ -61,8 +62,10 @@ StoredResult append_result(Database& db, const ordered_json& fields, RowId inspe
     return fields.at(key).is_null() ? std::nullopt : std::optional(fields.at(key).get<std::string>());
   };
   const Timestamp time = timestamp_now();
+  // Filed under a clock that has jumped back, the result would soon be dropped as old.
+  const Timestamp filed = std::max(time, last_believed_time(db).value_or(time));
   const RowId id = db.insert("INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, nullif(?, 0))",
-                             time, text("kind"), text("part"), text("product"), text("lot"), text("model"),
+                             filed, text("kind"), text("part"), text("product"), text("lot"), text("model"),
                              fields.at("attempt").get<int>(), text("route"), text("reason"), text("class"),
                              fields.at("shadow").get<bool>(), inspection);
   ordered_json result = {{"id", id}, {"time", iso_time(time)}};

@@ -13,14 +13,14 @@ constexpr int kRecordBatch = 500;
 constexpr Timestamp kRequestLifetime = kDay;
 constexpr Timestamp kFrameLifetime = 30 * kDay;
 
-bool prune_exhibits(Database& db, const StorageSettings& limits, Timestamp now) {
+bool prune_exhibits(Database& db, Timestamp before, std::int64_t most_bytes) {
   std::vector<std::pair<std::int64_t, Timestamp>> oldest;
   Statement row = db.query(
       "SELECT id, time FROM results INDEXED BY results_droppable WHERE status IN ('audit', 'kept') ORDER BY id LIMIT ?",
       kExhibitBatch);
   while (row.next()) oldest.emplace_back(row.integer(0), row.integer(1));
   for (const auto& [result, time] : oldest) {
-    if (time >= now - limits.image_days * kDay && image_bytes(db) <= limits.image_bytes) return false;
+    if (time >= before && image_bytes(db) <= most_bytes) return false;
     db.run("DELETE FROM exhibits WHERE result = ?", result);
     db.run("UPDATE results SET status = NULL WHERE id = ?", result);
   }
@@ -53,12 +53,24 @@ bool prune_table(Database& db, const std::string& table, Timestamp before) {
 
 }  // namespace
 
+std::optional<Timestamp> last_believed_time(Database& db) {
+  const Timestamp time = db.integer(
+      "SELECT coalesce((SELECT value FROM state WHERE key = 'clock'), (SELECT time FROM results ORDER BY id DESC))");
+  return time == 0 ? std::nullopt : std::optional(time);
+}
+
+void note_believed_time(Database& db, Timestamp time) { db.run("REPLACE INTO state VALUES ('clock', ?)", time); }
+
+void count_ages_from(Database& db, Timestamp time) { db.run("REPLACE INTO state VALUES ('ages_from', ?)", time); }
+
 bool prune(Database& db, const StorageSettings& limits, Timestamp now) {
-  const Timestamp oldest_record = now - limits.record_days * kDay;
-  const bool more_exhibits = prune_exhibits(db, limits, now);
+  const Timestamp ages_from = db.integer("SELECT value FROM state WHERE key = 'ages_from'");
+  const auto older_than = [&](Timestamp age) { return now - age < ages_from ? 0 : now - age; };
+  const Timestamp oldest_record = older_than(limits.record_days * kDay);
+  const bool more_exhibits = prune_exhibits(db, older_than(limits.image_days * kDay), limits.image_bytes);
   const bool more_records = prune_records(db, oldest_record, now);
-  const bool more_requests = prune_table(db, "requests", now - kRequestLifetime);
-  const bool more_frames = prune_table(db, "frames", now - kFrameLifetime);
+  const bool more_requests = prune_table(db, "requests", older_than(kRequestLifetime));
+  const bool more_frames = prune_table(db, "frames", older_than(kFrameLifetime));
   db.run("DELETE FROM tallies WHERE minute < ?", oldest_record / kMinute);
   db.script("PRAGMA incremental_vacuum(4096)");
   return more_exhibits || more_records || more_requests || more_frames;

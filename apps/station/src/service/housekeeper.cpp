@@ -12,12 +12,18 @@ constexpr Duration kBetweenBatches{20};
 /// A trial write is as large as a result with a small image, so that a few spare bytes do not pass for room.
 constexpr std::int64_t kTrialBytes = kMegabyte;
 
+std::string jump_words(Timestamp jump) {
+  return fmt::format("The clock has jumped {} by {:.0f} days. Retention keeps to the time before. Check the date.",
+                     jump > 0 ? "forward" : "back", std::abs(static_cast<double>(jump)) / kDay);
+}
+
 }  // namespace
 
 Housekeeper::Housekeeper(const StationSettings& settings, Journal& journal, Monitor& monitor)
-    : settings_(settings), journal_(journal), monitor_(monitor) {
-  // Results are held back for a broker only while one is set.
-  if (!settings.mqtt) journal.write([](Database& db) { db.run("DELETE FROM state WHERE key = ?", kPublishedKey); });
+    : settings_(settings),
+      journal_(journal),
+      monitor_(monitor),
+      clock_(journal.read(last_believed_time).value_or(timestamp_now()), timestamp_now(), Clock::now()) {
   make_round();
   thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
 }
@@ -46,12 +52,27 @@ void Housekeeper::run(const std::stop_token& stop) {
   }
 }
 
+Timestamp Housekeeper::read_clock() {
+  const ClockWatch::Reading reading = clock_.read(timestamp_now(), Clock::now());
+  monitor_.report(Alarm::clock, reading.jump ? jump_words(*reading.jump) : "");
+  if (std::abs(reading.believed - noted_time_) >= kMinute) {
+    journal_.write([&](Database& db) {
+      if (reading.leapt_at) count_ages_from(db, *reading.leapt_at);
+      note_believed_time(db, reading.believed);
+    });
+    noted_time_ = reading.believed;
+  }
+  return reading.believed;
+}
+
 bool Housekeeper::make_round() try {
+  journal_.check_whole();
+  const Timestamp now = read_clock();
   const StorageSettings& limits = settings_.storage;
   bool more = false;
   std::int64_t kept = 0;
   journal_.write([&](Database& db) {
-    more = prune(db, limits, timestamp_now());
+    more = prune(db, limits, now);
     kept = image_bytes(db);
   });
   const auto free = static_cast<std::int64_t>(std::filesystem::space(settings_.data).available);
@@ -61,7 +82,7 @@ bool Housekeeper::make_round() try {
   }
   if (!fault().empty()) {
     journal_.write([](Database& db) { db.run("REPLACE INTO state VALUES ('trial', zeroblob(?))", kTrialBytes); });
-    journal_.write([](Database& db) { db.run("DELETE FROM state WHERE key = 'trial'"); });
+    journal_.write([](Database& db) { forget(db, "trial"); });
     set_fault("");
   }
   std::string warning;

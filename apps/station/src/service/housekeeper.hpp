@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "journal/journal.hpp"
+#include "service/clock_watch.hpp"
 #include "service/monitor.hpp"
 
 namespace kilnsight::station {
@@ -22,11 +23,15 @@ class Housekeeper {
   void run(const std::stop_token& stop);
   /// Says whether there is more to prune.
   bool make_round();
+  /// The time by which to tell ages.
+  Timestamp read_clock();
   void set_fault(const std::string& fault);
 
   const StationSettings& settings_;
   Journal& journal_;
   Monitor& monitor_;
+  ClockWatch clock_;
+  Timestamp noted_time_ = 0;
   mutable std::mutex mutex_;
   std::condition_variable_any stopped_;
   std::string fault_;

@@ -110,11 +110,17 @@ void Monitor::report(Alarm alarm, const std::string& message) {
   set(alarm, message);
 }
 
+void Monitor::latch(Alarm alarm, const std::string& message) {
+  const std::scoped_lock lock(mutex_);
+  set(alarm, message);
+  alarms_[alarm].latched = true;
+}
+
 void Monitor::set(Alarm alarm, const std::string& message) {
-  const char* name = kAlarmNames.at(static_cast<std::size_t>(alarm));
+  const char* name = alarm_name(alarm);
   if (message.empty()) {
     if (alarms_.erase(alarm) > 0) log_info(fmt::format("alarm {} has cleared", name));
-  } else if (std::exchange(alarms_[alarm], message) != message) {
+  } else if (std::exchange(alarms_[alarm].message, message) != message) {
     log_warning(fmt::format("alarm {}: {}", name, message));
   }
 }

@@ -21,12 +21,24 @@ enum class Alarm {
   texture_drift,
   hot_folder,
   broker,
+  withdrawn_accept,
+  lost_image,
+  lost_results,
+  clock,
 };
-inline constexpr std::array kAlarmNames = {"silent_camera",  "repeated_frames", "not_accepted", "backlog", "disk",
-                                           "exposure_drift", "texture_drift",   "hot_folder",   "broker"};
+inline constexpr std::array kAlarmNames = {"silent_camera", "repeated_frames",  "not_accepted",  "backlog",
+                                           "disk",          "exposure_drift",   "texture_drift", "hot_folder",
+                                           "broker",        "withdrawn_accept", "lost_image",    "lost_results",
+                                           "clock"};
 
-/// The alarms that stand, each with its message.
-using Alarms = std::map<Alarm, std::string>;
+inline const char* alarm_name(Alarm alarm) { return kAlarmNames.at(static_cast<std::size_t>(alarm)); }
+
+struct StandingAlarm {
+  std::string message;
+  /// Whether it waits to be acknowledged. If not, it stands as long as its cause does.
+  bool latched = false;
+};
+using Alarms = std::map<Alarm, StandingAlarm>;
 
 /// Since the station started.
 struct Counters {
@@ -39,7 +51,7 @@ struct Counters {
   double seconds = 0;
 };
 
-/// Watches the line for trouble. An alarm stands as long as its cause does. Any thread may call it.
+/// Watches the line for trouble. Any thread may call it.
 class Monitor {
  public:
   Monitor(const StationSettings& settings, Instant now);
@@ -53,6 +65,8 @@ class Monitor {
   void tick(Instant now, Instant oldest, bool queue_full);
   /// Raises an alarm, or clears it if `message` is empty.
   void report(Alarm alarm, const std::string& message);
+  /// For Incidents.
+  void latch(Alarm alarm, const std::string& message);
 
   Alarms alarms() const;
   Counters counters() const;

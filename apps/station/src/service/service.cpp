@@ -1,5 +1,7 @@
 #include "service/service.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "journal/history.hpp"
@@ -18,15 +20,25 @@ Service::Service(StationSettings settings)
       journal_(settings_.data),
       changeover_(settings_, journal_),
       monitor_(settings_, Clock::now()),
+      incidents_(journal_, monitor_),
       housekeeper_(settings_, journal_, monitor_),
       line_(settings_, journal_, line_events()),
       last_result_(journal_.read(last_result)) {
+  report_lost_results();
   line_.recover([this](const std::string& name) { return changeover_.product(name); }, Clock::now());
   threads_.emplace_back(&Service::run_clerk, this);
   for (int worker = 0; worker < settings_.queue.workers; ++worker) threads_.emplace_back(&Service::run_worker, this);
 }
 
 Service::~Service() { drain(); }
+
+void Service::report_lost_results() {
+  const std::optional<std::string> ids = journal_.read([](Database& db) { return recall(db, kLostKey); });
+  if (!ids) return;
+  incidents_.report(Alarm::lost_results,
+                    fmt::format("Results {} are gone from the journal: it was emptied, damaged or restored.", *ids));
+  journal_.write([](Database& db) { forget(db, kLostKey); });
+}
 
 LineEvents Service::line_events() {
   return {.image = [this](const Arrival& arrival, const Setup& setup,

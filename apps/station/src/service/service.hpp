@@ -7,6 +7,7 @@
 #include "journal/reviews.hpp"
 #include "service/changeover.hpp"
 #include "service/housekeeper.hpp"
+#include "service/incidents.hpp"
 #include "service/line.hpp"
 #include "service/status.hpp"
 
@@ -42,6 +43,7 @@ class Service {
   Journal& journal() { return journal_; }
   Changeover& changeover() { return changeover_; }
   Monitor& monitor() { return monitor_; }
+  Incidents& incidents() { return incidents_; }
 
  private:
   /// An image, or a trigger.
@@ -54,6 +56,7 @@ class Service {
     std::promise<Receipt> receipt;
   };
 
+  void report_lost_results();
   LineEvents line_events();
   void refuse_unless_working() const;
   void refuse_unless_room() const;
@@ -69,6 +72,7 @@ class Service {
   Journal journal_;
   Changeover changeover_;
   Monitor monitor_;
+  Incidents incidents_;
   Housekeeper housekeeper_;
   Line line_;
 

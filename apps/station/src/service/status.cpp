@@ -6,8 +6,8 @@ namespace kilnsight::station {
 
 nlohmann::ordered_json status_json(const std::string& station, const Status& status) {
   auto alarms = nlohmann::ordered_json::array();
-  for (const auto& [alarm, message] : status.alarms) {
-    alarms.push_back({{"name", kAlarmNames.at(static_cast<std::size_t>(alarm))}, {"message", message}});
+  for (const auto& [alarm, standing] : status.alarms) {
+    alarms.push_back({{"name", alarm_name(alarm)}, {"message", standing.message}, {"latched", standing.latched}});
   }
   const char* running = status.fault.empty() ? "online" : "fault";
   return {{"station", station},
