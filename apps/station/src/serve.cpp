@@ -1,5 +1,7 @@
 #include "kilnsight/station/serve.hpp"
 
+#include <systemd/sd-daemon.h>
+
 #include <csignal>
 
 #include "adapters/hot_folder.hpp"
@@ -9,9 +11,21 @@
 #include "log.hpp"
 
 namespace kilnsight::station {
+namespace {
+
+/// The watchdog is fed only while results are being handled, so systemd starts a station again that has hung.
+void feed_watchdog_until(const sigset_t& stop_signals, const Service& service) {
+  constexpr timespec kInterval{.tv_nsec = 250'000'000};
+  for (Instant fed; ::sigtimedwait(&stop_signals, nullptr, &kInterval) < 0;) {
+    const Instant tick = service.status().last_tick;
+    if (std::exchange(fed, tick) != tick) ::sd_notify(0, "WATCHDOG=1");
+  }
+}
+
+}  // namespace
 
 void serve(const ServeOptions& options) {
-  // Threads inherit this mask, so the signals come only to sigwait.
+  // Threads inherit this mask, so the signals come only to sigtimedwait.
   sigset_t stop_signals;
   ::sigemptyset(&stop_signals);
   ::sigaddset(&stop_signals, SIGTERM);
@@ -27,13 +41,18 @@ void serve(const ServeOptions& options) {
   std::optional<MqttPublisher> mqtt;
   std::optional<ModbusServer> modbus;
   std::optional<HotFolder> hot_folder;
-  if (settings.mqtt) mqtt.emplace(service, *settings.mqtt);
+  if (settings.mqtt) {
+    mqtt.emplace(service, *settings.mqtt);
+  } else {
+    suspend_publishing(service);
+  }
   if (settings.modbus) modbus.emplace(service, *settings.modbus);
   if (settings.watch) hot_folder.emplace(service, *settings.watch);
   const HttpServer http(service);
 
-  int signal = 0;
-  ::sigwait(&stop_signals, &signal);
+  ::sd_notify(0, "READY=1");
+  feed_watchdog_until(stop_signals, service);
+  ::sd_notify(0, "STOPPING=1");
   log_info("stopping: finishing the images in the queue");
   hot_folder.reset();
   service.drain();

@@ -130,6 +130,7 @@ std::vector<Setting> station_table(StationSettings& station, const fs::path& bas
       setting("mqtt.host", mqtt.host),
       setting("mqtt.port", mqtt.port, {1, 65535}),
       setting("mqtt.topic", mqtt.topic),
+      setting("mqtt.version", mqtt.version),
       setting("mqtt.username", mqtt.username),
       setting("mqtt.password", mqtt.password),
       setting("mqtt.tls", mqtt.tls),
@@ -185,6 +186,7 @@ void check_mqtt(const Settings& given, const std::string& name, MqttSettings& mq
   if (mqtt.topic.empty() || mqtt.topic.find_first_of("+#") != std::string::npos) {
     given.refuse("mqtt.topic", "cannot be empty or hold '+' or '#'");
   }
+  if (mqtt.version != "5" && mqtt.version != "3.1.1") given.refuse("mqtt.version", "must be 5 or 3.1.1");
   if (!mqtt.password.empty() && mqtt.username.empty()) given.refuse("mqtt.password", "needs mqtt.username");
   for (const auto& [key, file] : {std::pair{"mqtt.ca_file", mqtt.ca_file},
                                   {"mqtt.certificate_file", mqtt.certificate_file},

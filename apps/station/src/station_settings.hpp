@@ -72,6 +72,7 @@ struct MqttSettings {
   std::string host;
   int port = 1883;
   std::string topic = "kilnsight";
+  std::string version = "5";
   std::string username;
   std::string password;
   bool tls = false;

@@ -3,8 +3,10 @@
 import contextlib
 import json
 import resource
+import select
 import shutil
 import signal
+import socket
 import sqlite3
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -104,3 +106,25 @@ def test_dimming_lamps_raise_the_drift_alarm(serve, images):
         dim = subprocess.run(["convert", image, "-evaluate", "multiply", "0.75", "png:-"], capture_output=True).stdout
         station.call("POST", "inspections", dim, part=image.stem)
     assert "exposure_drift" in station.alarms()
+
+
+def test_systemd_hears_of_the_start_the_stop_and_a_hang(serve, images, tmp_path):
+    station = serve()
+    station.stop()
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
+        systemd.bind(str(tmp_path / "notify"))
+        systemd.settimeout(30)
+        station.start(NOTIFY_SOCKET=systemd.getsockname())
+        assert [systemd.recv(99) for _ in range(3)] == [b"READY=1", b"WATCHDOG=1", b"WATCHDOG=1"]
+
+        def falls_silent():
+            return not (select.select([systemd], [], [], 1)[0] and systemd.recv(99))
+
+        with ThreadPoolExecutor() as pool, contextlib.closing(sqlite3.connect(station.data / "journal.sqlite")) as lock:
+            lock.execute("BEGIN IMMEDIATE")  # Holds the station up.
+            pool.submit(station.inspect, images.good[0], "a")
+            until(falls_silent)
+            lock.rollback()
+        assert systemd.recv(99) == b"WATCHDOG=1"
+        station.process.send_signal(signal.SIGTERM)
+        until(lambda: systemd.recv(99) == b"STOPPING=1")

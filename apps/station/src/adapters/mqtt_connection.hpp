@@ -1,7 +1,7 @@
 #pragma once
 
+#include <map>
 #include <memory>
-#include <set>
 #include <string>
 
 #include "station_settings.hpp"
@@ -25,15 +25,21 @@ class MqttConnection {
 
   /// Publishes at QoS 1, and gives the message's id.
   int publish(const std::string& topic, const std::string& payload, bool retain);
-  bool is_confirmed(int message) const { return !unconfirmed_.contains(message); }
+  /// Unset until the broker has replied. Then, once: why it refused the message, or "" if it took it.
+  std::optional<std::string> take_reply(int message);
 
  private:
+  void listen_to_library();
   void check(int code) const;
 
   std::unique_ptr<mosquitto, void (*)(mosquitto*)> client_;
+  bool is_version_5_;
   /// The broker's reply to the request to connect; negative until it comes.
   int connack_ = -1;
-  std::set<int> unconfirmed_;
+  /// The reason code of each reply to a message.
+  std::map<int, int> replies_;
+  /// What the library has logged as errors, and why the broker hung up. Its return codes name no cause.
+  std::string causes_;
 };
 
 }  // namespace kilnsight::station
