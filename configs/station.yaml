@@ -50,6 +50,7 @@ queue:
   max_image_mb: 100
   view_seconds: 10          # how long a part waits for its other views
   retake_seconds: 60        # and for its next attempt
+  together_seconds: 0.5     # how far apart views may come if every part has the same id
 
 storage:
   audit_share: 0.02         # of accepted parts, whose images are kept

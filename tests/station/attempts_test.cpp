@@ -74,24 +74,61 @@ TEST_F(Resampling, OneViewShotTwiceIsNotTwoViews) {
   EXPECT_EQ(outcome(results().at(0)), "resample missing_view 1");
 }
 
-TEST_F(Resampling, ARetakeUnderANewNameDoesNotStandInForAMissingView) {
-  setup = setup_with({"parts.views=2"});
-  const auto attempt = [&](const std::string& part, const std::vector<std::string>& names) {
-    for (const std::string& name : names) {
-      Analysed image = frame(part, 0.99, name);
-      image.pages.front().file = name + ".jpg";
-      take(image);
-    }
+TEST_F(Resampling, TwoShotsOfOneCameraAreOneViewWhateverTheirNames) {
+  setup = setup_with({"parts.views=2", "parts.pattern=(t\\d+)"});
+  settings.queue.retake_timeout = 1h;
+  const auto both = [&](const std::string& first, const std::string& second, Duration between) {
+    take(file(first, 0.99));
+    wait(between);
+    take(file(second, 0.99));
     wait(settings.queue.view_timeout);
-    return outcome(results().back());
+    return results().back()["route"];
   };
-  attempt("a", {"top/a_0009"});
-  EXPECT_EQ(attempt("a", {"top/a_0010"}), "resample missing_view 2");
-  EXPECT_EQ(attempt("a", {"side/a_0007"}), "accept good 3");
-  attempt("b", {"camera1/b"});
-  EXPECT_EQ(attempt("b", {"camera2/b"}), "accept good 2");
-  attempt("c", {"c_1"});
-  EXPECT_EQ(attempt("c", {"c_1", "c_2"}), "accept good 2");
+  for (const Duration between : {0ms, settings.queue.view_timeout}) {
+    for (const auto& [first, second] : {std::pair{"top/t1_0009.jpg", "top/t1_0010.jpg"},
+                                        {"top/t2.jpg", "top/t2 copy.jpg"},
+                                        {"top/09/t3.jpg", "top/10/t3.jpg"},
+                                        {"t4_top_1.jpg", "t4_top_2.jpg"},
+                                        {"t5_top.jpg", "t5_top (1).png"},
+                                        {"t6/1.jpg", "t6/2.jpg"},
+                                        {"0859/t7.jpg", "0900/t7.jpg"}}) {
+      EXPECT_EQ(both(first, second, between), "resample") << first;
+    }
+    for (const auto& [first, second] : {std::pair{"camera1/t11.jpg", "camera2/t11.jpg"},
+                                        {"1/t12.jpg", "2/t12.jpg"},
+                                        {"t13_top_1.jpg", "t13_side_1.jpg"},
+                                        {"part t14/top.jpg", "part t14/side.jpg"},
+                                        {"2025-03-01/t15_top.jpg", "2025-03-01/t15_side.jpg"},
+                                        {"t16_верх.jpg", "t16_низ.jpg"}}) {
+      EXPECT_EQ(both(first, second, between), "accept") << first;
+    }
+    wait(settings.queue.retake_timeout);
+  }
+  EXPECT_EQ(results().front()["detail"], "1 of 2 views; the view 'top/' came twice");
+}
+
+TEST_F(Resampling, APartThatIsNotShotAgainGoesToReview) {
+  take(failed("a", Reason::blur));
+  wait(settings.queue.retake_timeout - 1ms);
+  EXPECT_EQ(results().size(), 1);
+  wait(1ms);
+  EXPECT_EQ(outcome(results().at(1)), "review blur 1");
+  EXPECT_EQ(results().at(1)["detail"], "the part was not shot again in time");
+  EXPECT_EQ(count("shots JOIN results ON id = result WHERE status = 'open'"), 1);
+  EXPECT_EQ(count("open_parts"), 0);
+}
+
+TEST_F(Resampling, SoDoesOneWhoseTimeRanOutDuringAStopThoughItLooksGoodNow) {
+  Analysed blurred = failed("a", Reason::blur);
+  blurred.arrival.bytes = tile_jpeg(50);
+  ASSERT_EQ(setup.product->inspector.decide("a", setup.product->inspector.analyse_bytes(tile_jpeg(50), "a")).route,
+            Route::accept);
+  take(blurred);
+  journal.write([](Database& db) { db.run("UPDATE open_parts SET time = time - ?", kDay); });
+  restart();
+  wait(0ms);
+  EXPECT_EQ(outcome(results().at(1)), "review missing_view 1");
+  EXPECT_EQ(count("shots WHERE result = 2"), 1);
 }
 
 TEST_F(Resampling, APartKeepsItsProductThroughAChangeover) {
@@ -150,7 +187,7 @@ TEST_F(Resampling, AViewFromBeforeALongStopJoinsNoNewPart) {
   journal.write([](Database& db) { db.run("UPDATE open_parts SET time = time - ?", kDay); });
   restart();
   wait(0ms);
-  EXPECT_EQ(results().size(), 1);
+  EXPECT_EQ(outcome(results().at(0)), "review missing_view 1");
   take(frame("image", 0.99, "side"));
   wait(settings.queue.view_timeout);
   EXPECT_EQ(outcome(results().back()), "resample missing_view 1");

@@ -43,9 +43,12 @@ LineBench::LineBench() {
 }
 
 void LineBench::restart() {
-  line.emplace(
-      settings, journal,
-      LineEvents{[](auto&&...) {}, [](auto&&...) {}, [this](const Answer& answer) { answers.push_back(answer); }});
+  const PlcEvents plc{[this](const Answer& answer) { answers.push_back(answer); },
+                      [this](const Answer&, const Answer& worse) {
+                        corrections.push_back(worse);
+                        return !plc_has_read;
+                      }};
+  line.emplace(settings, journal, LineEvents{[](auto&&...) {}, [](auto&&...) {}, plc});
   line->recover([this](const std::string&) { return setup.product; }, now);
 }
 
@@ -65,6 +68,13 @@ Analysed LineBench::frame(const std::string& part, double g, const std::string& 
                   .typicality = 1,
                   .rest_score = setup.product->inspector.score_at(g),
                   .rest_shares = {0, 1}}};
+  return image;
+}
+
+Analysed LineBench::file(const std::string& name, double g) {
+  Analysed image = frame(part_id(name, setup.product->inspector.recipe().parts), g);
+  image.arrival.source = kFolderSource;
+  image.arrival.name = image.pages.front().file = name;
   return image;
 }
 

@@ -35,6 +35,8 @@ class LineBench : public testing::Test {
 
   /// A frame like no other, whose membership in good is `g`.
   Analysed frame(const std::string& part, double g, const std::string& view = "");
+  /// The same from the hot folder.
+  Analysed file(const std::string& name, double g);
   Analysed failed(const std::string& part, Reason reason, const std::string& view = "");
   /// The result, or null while the part waits.
   nlohmann::json take(Analysed image);
@@ -52,6 +54,8 @@ class LineBench : public testing::Test {
   Journal journal{folder.path};
   std::optional<Line> line;
   std::vector<Answer> answers;
+  std::vector<Answer> corrections;
+  bool plc_has_read = true;
   Instant now = Clock::now();
 
  private:

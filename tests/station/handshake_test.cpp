@@ -12,7 +12,10 @@ class PlcHandshake : public testing::Test {
     handshake.write({});
     return requests.trigger == number;
   }
-  void accept(PartNumber number) { handshake.answer({.number = number, .result = 1, .route = Route::accept}); }
+  void accept(PartNumber number) { handshake.answer({.number = number, .result = number, .route = Route::accept}); }
+  Correction crack(PartNumber number) {
+    return handshake.correct(number, {.number = number, .result = 100 + number, .route = Route::review});
+  }
   void acknowledge() {
     handshake.write({holding::acknowledge});
     handshake.write({});
@@ -91,6 +94,36 @@ TEST_F(PlcHandshake, ShadowModeWithholdsTheVerdict) {
   handshake.answer({.number = 1, .result = 1, .route = Route::accept, .class_index = 0, .good = 1, .shadow = true});
   EXPECT_EQ(read(input::route), input::not_driving);
   EXPECT_EQ(read(input::good) + read(input::class_number) + read(input::reason), 0);
+}
+
+TEST_F(PlcHandshake, AWorseResultReplacesAnAcceptAndTellsIfThatWasRead) {
+  for (const std::uint16_t number : {1, 2, 3}) {
+    trigger(number);
+    accept(number);
+  }
+  acknowledge();
+  handshake.result_read();
+  EXPECT_EQ(crack(1), Correction::accept_was_read);
+  EXPECT_EQ(crack(2), Correction::accept_was_read);
+  EXPECT_EQ(crack(3), Correction::in_time);
+  for (const int number : {2, 3}) {
+    EXPECT_EQ(read(input::route), input::review);
+    EXPECT_EQ(read(input::result_low), 100 + number);
+    acknowledge();
+  }
+  EXPECT_FALSE(bit(input::result_valid));
+}
+
+TEST_F(PlcHandshake, AnAcceptThatWasNeverShownIsNotWithdrawn) {
+  trigger(1);
+  handshake.answer({.number = 1, .result = 1, .route = Route::accept, .shadow = true});
+  acknowledge();
+  EXPECT_EQ(crack(1), Correction::missed);
+  trigger(2);
+  accept(2);
+  trigger(2);
+  EXPECT_EQ(crack(2), Correction::missed);
+  EXPECT_EQ(read(input::route), input::no_verdict);
 }
 
 }  // namespace

@@ -70,13 +70,13 @@ TEST_F(StationJournal, AgeNeverDropsAnOpenReviewOrALabel) {
   take(frame("audit", 0.99));
   take(failed("blurred", Reason::blur));
   review(2, "crack");
-  wait(settings.queue.retake_timeout);
+  take(frame("blurred", 0.99));
 
   prune_after(29);
-  EXPECT_EQ(count("images"), 4);
+  EXPECT_EQ(count("images"), 5);
   prune_after(31);
   EXPECT_EQ(count("images"), 2);
-  EXPECT_THAT(ids({}), ElementsAre(5, 4, 3, 2, 1));
+  EXPECT_THAT(ids({}), ElementsAre(6, 5, 4, 3, 2, 1));
   prune_after(731);
   EXPECT_EQ(count("images"), 2);
   EXPECT_THAT(ids({}), ElementsAre(5, 2, 1));

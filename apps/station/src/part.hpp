@@ -18,6 +18,9 @@ using Fingerprint = std::int64_t;
 /// What a PLC calls a part.
 using PartNumber = std::uint32_t;
 
+inline constexpr const char* kDigits = "0123456789";
+inline constexpr const char* kFolderSource = "folder";
+
 struct Product {
   std::string name;
   int number = 0;
@@ -43,18 +46,22 @@ struct FileVersion {
 struct Arrival {
   /// "http" or "folder".
   std::string source;
+  /// One of these two: an image file, or pixels as Inspector::analyse takes them, which nobody may write to any more.
   std::string bytes;
+  cv::Mat pixels;
   /// Why there are no bytes, if its file could not be read.
   std::string failure;
   std::string camera;
   /// Either may be empty, but not both: a part's id follows from the file's name.
   std::string name;
   std::string part;
-  /// Equal for shots of one view; if empty, views are told apart by their order.
+  /// Equal for shots of one view; if empty, the name tells the view, or else the order.
   std::string view;
   std::string idempotency_key;
   /// When the station first saw it; kBeforeStart if that is not known.
   Instant noticed = Clock::now();
+  /// Whether it may have been taken long before that, of an earlier part with the same number.
+  bool old = false;
   /// Noted with the result, so that this file is not inspected again.
   std::optional<FileVersion> file;
   /// Whether a file that cannot be decoded may yet be completed.
@@ -97,12 +104,18 @@ struct OpenPart {
   Instant began;
   Instant deadline;
 
+  /// What its next result's `detail` ends with.
+  std::string remark;
+  /// Whether it ended in `resample`, and its time ran out with no other attempt.
+  bool abandoned = false;
+
+  /// Unset if it has an old shot, which may be of an earlier part with the same number.
   std::optional<PartNumber> number;
   /// When a PLC last asked about it, and whether it is still owed an answer.
   std::optional<Instant> triggered;
   bool awaited = false;
-  /// Whether it has a shot from before this run, which may be of an earlier part with the same number.
-  bool inherited = false;
+  /// Whether all of its shots were plainly taken for a trigger.
+  bool may_answer = true;
   /// Whether its time ran out while the station was down or could not record, so that no later image may join it.
   bool lapsed = false;
 };
@@ -110,6 +123,7 @@ struct OpenPart {
 /// A result as a PLC needs it.
 struct Answer {
   PartNumber number = 0;
+  std::string part;
   /// 0 if the result could not be recorded; the other fields then mean nothing.
   RowId result = 0;
   Route route = Route::resample;
@@ -122,5 +136,8 @@ struct Answer {
   int product = 0;
   bool shadow = false;
 };
+
+/// What became of a worse result for a part that had been answered for.
+enum class Correction { in_time, missed, accept_was_read };
 
 }  // namespace kilnsight::station

@@ -107,6 +107,7 @@ std::vector<Setting> station_table(StationSettings& station, const fs::path& bas
       size_setting("queue.max_image_mb", queue.max_image_bytes, kMegabyte, {0.001, 900}),
       seconds_setting("queue.view_seconds", queue.view_timeout),
       seconds_setting("queue.retake_seconds", queue.retake_timeout),
+      seconds_setting("queue.together_seconds", queue.together),
       setting("storage.audit_share", storage.audit_share, {0, 1}),
       setting("storage.record_days", storage.record_days, kCounts),
       setting("storage.image_days", storage.image_days, kCounts),

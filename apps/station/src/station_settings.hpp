@@ -30,6 +30,8 @@ struct QueueSettings {
   /// How long a part waits for its other views, and for its next attempt.
   Duration view_timeout{10'000};
   Duration retake_timeout{60'000};
+  /// How far apart the views of a part may come if every part has the same id.
+  Duration together{500};
 };
 
 struct StorageSettings {

@@ -169,3 +169,23 @@ def test_the_simulated_line_sorts_every_part(program, model, tiles, images):
     assert sorted(int(part) for part, _, _ in lines) == list(range(1, 17))
     assert all(route == images.record[tiles / f"inspect/{name}.jpg"]["route"] for _, route, name in lines), output
     assert "attempt 2" in output
+
+
+def test_a_worse_result_replaces_an_unread_accept_or_raises_an_alarm(serve, images):
+    station = serve(modbus={"port": 0, "timeout_seconds": 30})
+    plc = Mbpoll(station)
+    plc.trigger(17)
+    station.inspect(images.good[0], "17", camera="top")
+    plc.run("-t", 3, "-r", 0, "-c", 5, "127.0.0.1")
+    cracked = station.inspect(images.defect[0], "17", camera="bottom")
+    result = plc.take_result()
+    assert (result["route"], result["result"], result["alarms"]) == ("review", cracked["id"], 0)
+
+    plc.trigger(18)
+    station.inspect(images.good[1], "18", camera="top")
+    assert plc.read()["route"] == "accept"
+    station.inspect(images.defect[1], "18", camera="bottom")
+    assert station.alarm("withdrawn_accept") == (
+        "The PLC read accept for part 18, but result 4 for '18' is review (defect).")
+    result = plc.take_result()
+    assert (result["route"], result["alarms"]) == ("review", 1 << 9)

@@ -8,6 +8,8 @@ namespace {
 
 constexpr double kFullMembership = 10'000;
 constexpr Duration kHeartbeat{250};
+/// Far more than a line makes while a part can still be corrected.
+constexpr std::size_t kRememberedReads = 100'000;
 
 /// Codes are the register map's own, so that no change to an enum can move them.
 std::uint16_t route_code(Route route) {
@@ -53,8 +55,11 @@ void show_result(const Answer& answer, InputRegisters& registers) {
 
 PlcRequests Handshake::write(const HoldingRegisters& written) {
   const unsigned risen = written[holding::control] & ~holding_[holding::control];
+  if ((risen & holding::acknowledge) != 0 && has_results()) {
+    result_read();
+    results_.pop_front();
+  }
   holding_ = written;
-  if ((risen & holding::acknowledge) != 0 && has_results()) results_.pop_front();
   if ((risen & holding::clear_overrun) != 0) overrun_ = false;
 
   PlcRequests requests{.acknowledge_alarms = (risen & holding::acknowledge_alarms) != 0};
@@ -92,6 +97,22 @@ bool Handshake::take_trigger(PartNumber number) {
 void Handshake::answer(const Answer& answer) {
   const auto trigger = waiting_.extract(answer.number);
   if (trigger) results_.push_back(trigger.mapped() ? Answer{.number = answer.number} : answer);
+}
+
+Correction Handshake::correct(RowId told, const Answer& worse) {
+  const auto unacknowledged = std::ranges::find(results_, told, &Answer::result);
+  const bool replaced = unacknowledged != results_.end();
+  if (replaced) *unacknowledged = worse;
+  const auto read = read_.find(told);
+  if (read == read_.end()) return replaced ? Correction::in_time : Correction::missed;
+  return read->second ? Correction::accept_was_read : Correction::missed;
+}
+
+void Handshake::result_read() {
+  if (!shows_result()) return;
+  const Answer& shown = results_.front();
+  read_[shown.result] = shown.route == Route::accept && !shown.shadow;
+  if (read_.size() > kRememberedReads) read_.erase(read_.begin());
 }
 
 void Handshake::product_changed(bool done) { changed_ = done; }

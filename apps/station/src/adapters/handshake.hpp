@@ -66,6 +66,10 @@ class Handshake {
   /// Each request gets one of these in reply.
   void answer(const Answer& answer);
   void product_changed(bool done);
+  /// Puts a worse result in the place of one that has not been acknowledged.
+  Correction correct(RowId told, const Answer& worse);
+  /// Someone has read the result's registers, and may act on them before acknowledging.
+  void result_read();
 
   const HoldingRegisters& holding_registers() const { return holding_; }
   InputRegisters input_registers(const Status& status) const;
@@ -82,6 +86,8 @@ class Handshake {
   /// Triggers with no answer yet, and whether a second part has claimed the same number.
   std::map<PartNumber, bool> waiting_;
   std::deque<Answer> results_;
+  /// The last results that were read while they waited, and of those, whether each said `accept`.
+  std::map<RowId, bool> read_;
   bool overrun_ = false;
   /// Whether the changeover that was asked for took place; unset until it is known.
   std::optional<bool> changed_;

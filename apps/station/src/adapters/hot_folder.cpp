@@ -175,11 +175,12 @@ void HotFolder::submit_due() {
 
 void HotFolder::submit(const std::string& name, Candidate candidate) {
   const fs::path file = settings_.folder / name;
-  Arrival arrival{.source = "folder",
+  Arrival arrival{.source = kFolderSource,
                   .camera = camera_of(name, service_.changeover().current().product->inspector.recipe().parts),
                   .name = name,
-                  .view = part_id(name, {.pattern = settings_.view_pattern}),
+                  .view = settings_.view_pattern.empty() ? "" : part_id(name, {.pattern = settings_.view_pattern}),
                   .noticed = candidate.noticed,
+                  .old = candidate.noticed == kBeforeStart,
                   .may_grow = Clock::now() < candidate.unchanged_since + settings_.patience};
   try {
     arrival.bytes = read_file(file, service_.settings().queue.max_image_bytes);

@@ -68,4 +68,8 @@ bool ModbusRequest::is_write() const {
   return function() != MODBUS_FC_READ_HOLDING_REGISTERS && function() != MODBUS_FC_READ_INPUT_REGISTERS;
 }
 
+bool ModbusRequest::reads_input_from(int address) const {
+  return function() == MODBUS_FC_READ_INPUT_REGISTERS && word(field::address) + word(field::count) > address;
+}
+
 }  // namespace kilnsight::station

@@ -19,6 +19,8 @@ class ModbusRequest {
   /// The exception code with which to refuse it; unset if libmodbus can be left to reply.
   std::optional<int> exception() const;
   bool is_write() const;
+  /// Whether it asks for the input register at this address, or for any behind it.
+  bool reads_input_from(int address) const;
 
   const std::uint8_t* data() const { return bytes_.data(); }
   int size() const;

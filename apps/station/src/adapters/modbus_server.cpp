@@ -50,10 +50,15 @@ ModbusServer::ModbusServer(Service& service, ModbusSettings settings)
       settings_(std::move(settings)),
       listener_(listen_for_plcs(settings_)),
       handshake_(settings_.in_flight) {
-  service_.listen_for_answers([this](const Answer& answer) {
+  const auto answer = [this](const Answer& result) {
     const std::scoped_lock lock(mutex_);
-    handshake_.answer(answer);
-  });
+    handshake_.answer(result);
+  };
+  const auto correct = [this](RowId told, const Answer& worse) {
+    const std::scoped_lock lock(mutex_);
+    return handshake_.correct(told, worse);
+  };
+  service_.listen_for_answers({answer, correct});
   acceptor_ = std::jthread([this](const std::stop_token& stop) { accept_clients(stop); });
 }
 
@@ -127,6 +132,7 @@ void ModbusServer::serve_client(Client& client) {
     std::unique_lock lock(mutex_);
     const HoldingRegisters before = handshake_.holding_registers();
     InputRegisters inputs = handshake_.input_registers(service_.status());
+    if (request->reads_input_from(input::route)) handshake_.result_read();
     lock.unlock();
     HoldingRegisters after = before;
     modbus_mapping_t mapping{.nb_input_registers = input::count,

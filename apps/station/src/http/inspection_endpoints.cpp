@@ -110,7 +110,7 @@ void post_inspection(const Call& call) {
   if (lower_case(call.exchange.header("Content-Type")).starts_with("multipart/")) {
     throw HttpError(415, "send the image itself as the body, not a form");
   }
-  if (arrival.view.empty()) arrival.view = arrival.camera.empty() ? arrival.name : arrival.camera;
+  if (arrival.view.empty()) arrival.view = arrival.camera;
   call.service.check_room();
   arrival.bytes = call.exchange.read_body(call.service.settings().queue.max_image_bytes);
 

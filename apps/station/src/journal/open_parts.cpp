@@ -59,7 +59,7 @@ std::vector<StoredPart> load_open_parts(Database& db, const FindProduct& find_pr
                   .collecting = row.integer(8) != 0};
     const Duration left = lifetime - Duration(std::abs(timestamp_now() - row.integer(1)));
     part.lapsed = left <= Duration(0);
-    if (part.collecting || !part.lapsed) part.shots = load_open_shots(db, part);
+    part.shots = load_open_shots(db, part);
     parts.push_back({std::move(part), left});
   }
   return parts;

@@ -21,7 +21,7 @@ void add_to_tallies(Database& db, const OpenPart& part, const Record& record) {
   double brightness = 0;
   double typicality = 0;
   for (const Shot& shot : part.shots) {
-    if (shot.attempt != part.attempt || shot.evidence.size.empty()) continue;
+    if (part.abandoned || shot.attempt != part.attempt || shot.evidence.size.empty()) continue;
     ++frames;
     brightness += shot.evidence.capture.exposure.brightness;
     if (!shot.evidence.judged()) continue;

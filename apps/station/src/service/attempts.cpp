@@ -3,32 +3,44 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
+#include <cctype>
 
 namespace kilnsight::station {
 namespace {
 
-/// Equal for shots that may show one view. Where only the file's name tells the view, digits after the last '/' may be
-/// a camera's counter or clock.
-std::string view_family(const Shot& shot) {
-  if (!shot.view.starts_with(part_id(shot.evidence.file, {}))) return shot.view;
-  const std::size_t name = shot.view.rfind('/') + 1;
-  std::string family = shot.view.substr(name);
-  std::erase_if(family, [](char c) { return c >= '0' && c <= '9'; });
-  return shot.view.substr(0, name) + family;
+/// The words of `text`, in any script, less its digits and punctuation.
+std::string words_of(const std::string& text) {
+  std::string words;
+  for (const unsigned char c : text) {
+    if (std::isalpha(c) != 0 || c >= 0x80) {
+      words += static_cast<char>(c);
+    } else if (!words.empty() && words.back() != ' ') {
+      words += ' ';
+    }
+  }
+  return words.substr(0, words.find_last_not_of(' ') + 1);
 }
 
-/// The views that were surely shot. Of one family, only those of a single attempt are known to differ.
-int certain_views(const OpenPart& part) {
-  std::map<std::string, std::map<int, int>> shots_by_attempt;
-  for (const Shot& shot : part.shots) ++shots_by_attempt[view_family(shot)][shot.attempt];
-  int views = 0;
-  for (const auto& [family, counts] : shots_by_attempt) {
-    int most = 0;
-    for (const auto& [attempt, count] : counts) most = std::max(most, count);
-    views += most;
+std::string without(std::string text, const std::string& piece) {
+  if (const std::size_t place = text.find(piece); place != std::string::npos) text.erase(place, piece.size());
+  return text;
+}
+
+/// A camera has a folder of its own, and that is its view; a folder of a date, a count or the part is no camera's.
+/// Without one, only the words of a file's name tell the view, since its digits may be a camera's counter or clock.
+std::string view_in_name(const std::string& name, const std::string& id, const PartOptions& options) {
+  constexpr std::size_t kLongestCameraNumber = 2;
+  const std::filesystem::path path = part_id(name, {});
+  std::string cameras;
+  for (const std::filesystem::path& step : path.parent_path()) {
+    const std::string& folder = step.native();
+    const bool is_camera_number = cameras.empty() && folder.size() <= kLongestCameraNumber;
+    const bool is_the_parts = folder == id || part_id(folder + "/", options) == id;
+    if (!is_the_parts && (is_camera_number || !words_of(folder).empty())) cameras += folder + "/";
   }
-  return views;
+  if (!cameras.empty()) return cameras;
+  const std::string words = words_of(without(path.filename(), id));
+  return words.empty() ? "image" : words;
 }
 
 }  // namespace
@@ -37,6 +49,7 @@ void begin_attempt(OpenPart& part, const Setup& setup, Instant began) {
   part.setup = setup;
   part.collecting = true;
   part.began = began;
+  part.remark.clear();
   ++part.attempt;
 }
 
@@ -51,7 +64,9 @@ bool has_come(const OpenPart& part, const std::string& view) {
 
 std::string view_of(const OpenPart& part, const Arrival& arrival) {
   if (views_needed(part) == 1) return "";
-  return arrival.view.empty() ? fmt::format("#{}", views_come(part) + 1) : arrival.view;
+  if (!arrival.view.empty()) return arrival.view;
+  if (arrival.name.empty()) return fmt::format("#{}", views_come(part) + 1);
+  return view_in_name(arrival.name, arrival.part, part.setup.product->inspector.recipe().parts);
 }
 
 void add_shots(OpenPart& part, const std::string& view, const std::vector<Evidence>& pages) {
@@ -75,15 +90,22 @@ Record decide_part(const OpenPart& part) {
     if (shot.attempt == part.attempt && shot.evidence.fault == Reason::repeated_frame) views[index].clear();
     views[index].push_back(shot.evidence);
   }
-  if (std::ssize(views) >= views_needed(part) && certain_views(part) < views_needed(part)) {
-    views.push_back({failed_view("", Reason::missing_view, "a retake may show the same view under another name")});
-  }
   if (views_come(part) == 0) views = {{failed_view("", Reason::missing_view, "no image came in time")}};
-  return part.setup.product->inspector.decide(part.id, std::span<const Attempts>(views), part.attempt);
+  Record record = part.setup.product->inspector.decide(part.id, std::span<const Attempts>(views), part.attempt);
+  // A model that was swapped over a restart may like the shots better, but the line has held the part back.
+  if (part.abandoned && record.route == Route::accept) {
+    record.route = Route::review;
+    record.reason = Reason::missing_view;
+  }
+  if ((part.abandoned || part.lapsed) && record.route == Route::resample) record.route = Route::review;
+  if (!part.remark.empty() && record.route != Route::accept)
+    record.detail += (record.detail.empty() ? "" : "; ") + part.remark;
+  return record;
 }
 
 Answer answer_for(const OpenPart& part, const Record& record, RowId result) {
   Answer answer{.number = part.number.value_or(0),
+                .part = part.id,
                 .result = result,
                 .route = record.route,
                 .reason = record.reason,

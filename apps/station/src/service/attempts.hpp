@@ -19,7 +19,7 @@ std::string view_of(const OpenPart& part, const Arrival& arrival);
 /// Adds each page as a view.
 void add_shots(OpenPart& part, const std::string& view, const std::vector<Evidence>& pages);
 
-/// The verdict on all of the part's shots so far.
+/// The verdict on all of the part's shots so far. One that can have no further attempt goes to review, not `resample`.
 Record decide_part(const OpenPart& part);
 
 Answer answer_for(const OpenPart& part, const Record& record, RowId result);

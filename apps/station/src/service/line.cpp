@@ -1,9 +1,11 @@
 #include "service/line.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
-#include <charconv>
 
 #include "journal/results.hpp"
+#include "kilnsight/pipeline/names.hpp"
 #include "refusal.hpp"
 #include "service/attempts.hpp"
 
@@ -61,39 +63,18 @@ Receipt waiting_receipt(const OpenPart& part) {
 
 }  // namespace
 
-void analyse(Analysed& image) {
-  const Inspector& inspector = image.setup.product->inspector;
-  Arrival& arrival = image.arrival;
-  try {
-    image.content = fingerprint(arrival.bytes);
-    if (arrival.part.empty()) arrival.part = part_id(arrival.name, inspector.recipe().parts);
-    if (!arrival.failure.empty()) throw std::runtime_error(arrival.failure);
-    image.pages = inspector.analyse_bytes(arrival.bytes, arrival.name);
-  } catch (const std::exception& error) {
-    image.pages = {failed_view(arrival.name, Reason::unreadable, error.what())};
-  }
-}
-
-std::optional<PartNumber> part_number(const std::string& id) {
-  constexpr const char* kDigits = "0123456789";
-  const std::size_t first = id.find_first_of(kDigits, id.rfind('/') + 1);
-  if (first == std::string::npos) return std::nullopt;
-  PartNumber number = 0;
-  const auto [end, error] = std::from_chars(id.data() + first, id.data() + id.size(), number);
-  // In "17_2" either could be the part's, and a guess could give part 2 the verdict on part 17.
-  if (error != std::errc() || id.find_first_of(kDigits, end - id.data()) != std::string::npos) return std::nullopt;
-  return number;
-}
-
 Line::Line(const StationSettings& settings, Journal& journal, LineEvents events)
-    : settings_(settings), journal_(journal), events_(std::move(events)) {}
+    : settings_(settings),
+      journal_(journal),
+      events_(std::move(events)),
+      triggers_(settings, events_.plc),
+      pace_(settings.queue.together) {}
 
 void Line::recover(const FindProduct& find_product, Instant now) {
   const auto load = [&](Database& db) { return load_open_parts(db, find_product, settings_.queue.retake_timeout); };
   for (auto& [part, left] : journal_.read(load)) {
     part.deadline = now + (part.collecting ? std::min(left, settings_.queue.view_timeout) : left);
     part.began = kBeforeStart;
-    part.inherited = true;
     parts_.push_back(std::move(part));
   }
 }
@@ -102,13 +83,20 @@ Receipt Line::take(Analysed image, Instant now) {
   if (image.arrival.may_grow && image.pages.back().fault == Reason::unreadable) return {};
   if (std::optional<Receipt> earlier = repeat_request(image)) return *earlier;
 
-  auto known = find_part(image, now);
-  if (known != parts_.end() && known->collecting && has_come(*known, view_of(*known, image.arrival))) {
-    // One camera is a round ahead of another: what has come so far was an attempt with a view missing.
-    commit(known, *known, nullptr, true, now);
-    known = find_part(image, now);
+  bool fixed_id = false;
+  if (image.setup.product->inspector.recipe().parts.views > 1) {
+    journal_.write([&](Database& db) { fixed_id = has_fixed_id(db, image); });
+  }
+  auto known = find_part(image, fixed_id, now);
+  if (const std::string why = known == parts_.end() ? "" : why_apart(*known, image.arrival, fixed_id); !why.empty()) {
+    // What has come so far was an attempt with a view missing.
+    OpenPart ended = *known;
+    ended.remark = why;
+    commit(known, std::move(ended), nullptr, true, now);
+    known = find_part(image, fixed_id, now);
   }
   OpenPart part = joined(known, image, now);
+  if (fixed_id) pace_.see(part.id, part.shots.back().view, image.arrival.noticed);
   const bool complete = views_come(part) >= views_needed(part);
   return commit(known, std::move(part), &image, complete, now);
 }
@@ -128,11 +116,7 @@ std::optional<Receipt> Line::repeat_request(const Analysed& image) {
   return waiting_receipt(*part);
 }
 
-bool Line::in_time_for(Instant triggered, Instant noticed) const {
-  return settings_.modbus && noticed >= triggered - settings_.modbus->timeout;
-}
-
-Line::Parts::iterator Line::find_part(const Analysed& image, Instant now) {
+Line::Parts::iterator Line::find_part(const Analysed& image, bool fixed_id, Instant now) {
   const Arrival& arrival = image.arrival;
   // After a changeover, an id that comes again is a part of the new product.
   const auto can_join = [&](const OpenPart& part) {
@@ -140,11 +124,21 @@ Line::Parts::iterator Line::find_part(const Analysed& image, Instant now) {
   };
   const std::optional<PartNumber> number = part_number(arrival.part);
   const auto triggered = std::ranges::find_if(parts_, [&](const OpenPart& part) {
-    return part.triggered && part.number == number && in_time_for(*part.triggered, arrival.noticed) && can_join(part);
+    return part.triggered && part.number == number && triggers_.may_answer(arrival, part.triggered) && can_join(part);
   });
   if (triggered != parts_.end()) return triggered;
-  return std::ranges::find_if(
-      parts_, [&](const OpenPart& part) { return !part.triggered && part.id == arrival.part && can_join(part); });
+  // Under a fixed id nothing tells a retake from the next part, whose views must not be made up from this one's.
+  return std::ranges::find_if(parts_, [&](const OpenPart& part) {
+    return !part.triggered && part.id == arrival.part && can_join(part) && (part.collecting || !fixed_id);
+  });
+}
+
+std::string Line::why_apart(const OpenPart& part, const Arrival& arrival, bool fixed_id) const {
+  if (!part.collecting) return "";
+  const std::string view = view_of(part, arrival);
+  if (has_come(part, view)) return fmt::format("the view {} came twice", in_quotes(view));
+  if (!fixed_id || part.triggered || pace_.came_together(part.began, arrival.noticed)) return "";
+  return fmt::format("every part has this id, and no other view came within {} ms", pace_.spread().count());
 }
 
 OpenPart Line::joined(Parts::iterator known, Analysed& image, Instant now) {
@@ -160,7 +154,8 @@ OpenPart Line::joined(Parts::iterator known, Analysed& image, Instant now) {
   if (part.shots.empty()) part.id = arrival.part;
   part.source = arrival.source;
   part.began = std::min(part.began, arrival.noticed);
-  part.inherited = part.inherited || arrival.noticed == kBeforeStart;
+  if (arrival.old) part.number.reset();
+  if (!part.triggered && !triggers_.may_answer(arrival, std::nullopt)) part.may_answer = false;
 
   bool repeated = false;
   journal_.write([&](Database& db) { repeated = is_recent_frame(db, camera_key(arrival), frame_print(image)); });
@@ -177,13 +172,16 @@ Receipt Line::commit(Parts::iterator known, OpenPart part, const Analysed* image
     part.collecting = false;
     part.deadline = now + settings_.queue.retake_timeout;
   }
-  const bool stays_open = !record || (record->route == Route::resample && !part.lapsed);
+  const bool stays_open = !record || record->route == Route::resample;
   const bool keep_images = !record || record->route != Route::accept ||
                            (image && chosen_for_audit(image->content, settings_.storage.audit_share));
+  // Pixels are packed only if they are kept, and before the journal is locked.
+  const bool packs = image && keep_images && !image->arrival.pixels.empty();
+  const std::string packed = packs ? lossless_file(image->arrival.pixels) : "";
   StoredResult result;
   journal_.write([&](Database& db) {
     if (image && keep_images) {
-      const RowId stored = store_image(db, image->arrival.bytes);
+      const RowId stored = store_image(db, packs ? packed : image->arrival.bytes);
       std::for_each(part.shots.end() - std::ssize(image->pages), part.shots.end(),
                     [&](Shot& shot) { shot.image = stored; });
     }
@@ -198,7 +196,8 @@ Receipt Line::commit(Parts::iterator known, OpenPart part, const Analysed* image
   if (image) events_.image(image->arrival, image->setup, part.shots.back().evidence);
   if (record) {
     events_.result(part, *record, result.id);
-    offer_answer(part, answer_for(part, *record, result.id));
+    if (!part.abandoned) triggers_.enter(part, answer_for(part, *record, result.id), now);
+    part.awaited = false;
   }
   Receipt receipt = record ? Receipt{.state = Receipt::State::decided, .json = result.json} : waiting_receipt(part);
   if (known != parts_.end()) parts_.erase(known);
@@ -206,29 +205,14 @@ Receipt Line::commit(Parts::iterator known, OpenPart part, const Analysed* image
   return receipt;
 }
 
-void Line::offer_answer(OpenPart& part, const Answer& answer) {
-  if (std::exchange(part.awaited, false)) {
-    events_.answer(answer);
-    return;
-  }
-  if (!settings_.modbus || !part.number || part.inherited) return;
-  // Where two parts carry one number, the one that was not accepted speaks for it.
-  const auto rival = early_.find(*part.number);
-  const bool replaces = rival == early_.end() || rival->second.answer.route == Route::accept ||
-                        (rival->second.answer.route == Route::resample && rival->second.part == part.id);
-  if (replaces) early_[*part.number] = {answer, part.id, part.began};
-}
-
 void Line::trigger(PartNumber number, const Setup& setup, Instant now) {
   auto part = std::ranges::find_if(parts_, [&](const OpenPart& open) {
-    return open.number == number && !open.inherited && !is_over(open, now) &&
-           (open.collecting ? in_time_for(now, open.began) : same_model(open.setup, setup));
+    return open.number == number && open.may_answer && !is_over(open, now) &&
+           (open.collecting ? triggers_.in_time_for(now, open.began) : same_model(open.setup, setup));
   });
-  const auto early = early_.extract(number);
   const bool more_is_coming = part != parts_.end() && part->collecting;
-  if (early && in_time_for(now, early.mapped().began) && !more_is_coming) {
+  if (!more_is_coming && triggers_.answer_at_once(number, now)) {
     if (part != parts_.end()) part->triggered = now;
-    events_.answer(early.mapped().answer);
     return;
   }
   if (part == parts_.end()) part = parts_.insert(part, {.id = std::to_string(number), .number = number});
@@ -242,19 +226,17 @@ void Line::trigger(PartNumber number, const Setup& setup, Instant now) {
 }
 
 void Line::advance(Instant now) {
-  std::erase_if(early_, [&](const auto& entry) { return !in_time_for(now, entry.second.began); });
+  triggers_.forget_old(now);
   const auto is_due = [&](const OpenPart& part) { return part.deadline <= now; };
   for (auto part = std::ranges::find_if(parts_, is_due); part != parts_.end();
        part = std::ranges::find_if(parts_, is_due)) {
     try {
-      if (part->collecting) {
-        commit(part, *part, nullptr, true, now);
-      } else {
-        journal_.write([&](Database& db) { drop_open_part(db, part->row); });
-        parts_.erase(part);
-      }
+      OpenPart due = *part;
+      due.abandoned = !due.collecting;
+      if (due.abandoned) due.remark = "the part was not shot again in time";
+      commit(part, std::move(due), nullptr, true, now);
     } catch (const std::exception&) {
-      if (std::exchange(part->awaited, false)) events_.answer({.number = part->number.value_or(0)});
+      if (std::exchange(part->awaited, false)) events_.plc.answer({.number = part->number.value_or(0)});
       part->lapsed = true;
       part->deadline = now + kRetryAfterFailure;
       throw;

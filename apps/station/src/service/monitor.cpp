@@ -66,6 +66,7 @@ void Monitor::watch_drift(const Model& model, const Evidence& evidence) {
 void Monitor::see_result(const OpenPart& part, const Record& record) {
   const std::scoped_lock lock(mutex_);
   ++counters_.results[{record.route, record.reason}];
+  if (part.abandoned) return;  // Its attempt has been counted, and says nothing of the line as it is now.
   if (part.source == "modbus") trigger_unanswered_ = true;
   not_accepted_ = record.route == Route::accept ? 0 : not_accepted_ + 1;
   set(Alarm::not_accepted, not_accepted_ < limits_.not_accepted

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "journal/history.hpp"
+#include "kilnsight/pipeline/names.hpp"
 #include "refusal.hpp"
 
 namespace kilnsight::station {
@@ -48,14 +49,26 @@ LineEvents Service::line_events() {
                 monitor_.see_result(part, record);
                 note_result(id);
               },
-          .answer =
-              [this](const Answer& answer) {
-                const std::scoped_lock lock(listener_mutex_);
-                if (listener_) listener_(answer);
-              }};
+          .plc = {.answer =
+                      [this](const Answer& answer) {
+                        const std::scoped_lock lock(listener_mutex_);
+                        if (listener_.answer) listener_.answer(answer);
+                      },
+                  .correct = std::bind_front(&Service::correct_answer, this)}};
 }
 
-void Service::listen_for_answers(std::function<void(const Answer&)> listener) {
+bool Service::correct_answer(const Answer& told, const Answer& worse) {
+  const std::scoped_lock lock(listener_mutex_);
+  const Correction correction = listener_.correct ? listener_.correct(told.result, worse) : Correction::missed;
+  if (correction == Correction::accept_was_read) {
+    incidents_.report(Alarm::withdrawn_accept,
+                      fmt::format("The PLC read accept for part {}, but result {} for {} is {} ({}).", told.number,
+                                  worse.result, in_quotes(worse.part), name_of(worse.route), name_of(worse.reason)));
+  }
+  return correction == Correction::in_time;
+}
+
+void Service::listen_for_answers(PlcListener listener) {
   const std::scoped_lock lock(listener_mutex_);
   listener_ = std::move(listener);
 }
