@@ -9,10 +9,20 @@ namespace {
 using testing::UnorderedElementsAre;
 
 TEST(HotFolderNames, TemporaryOnesArePassedOver) {
-  for (const char* name : {"a.JPG", "top/a.b.png", "part.tif"}) EXPECT_TRUE(is_finished_image_name(name)) << name;
-  for (const char* name :
-       {"a.jpg.part", "a.tmp", "a.TMP.jpg", ".in.a.jpg", "~a.jpg", ".upload/a.jpg", "@eaDir/a.jpg", "a.txt"}) {
-    EXPECT_FALSE(is_finished_image_name(name)) << name;
+  const StationFolder hot;
+  const auto is_image = [&](const std::string& name, const std::string& content) {
+    std::filesystem::create_directories((hot.path / name).parent_path());
+    write_file(hot.path / name, content);
+    return is_camera_image(hot.path, name);
+  };
+  for (const char* name : {"a.JPG", "top/a.b.png", "part.tif", "a.webp"}) EXPECT_TRUE(is_image(name, "")) << name;
+  for (const char* name : {"frame17", "12.30.01"}) {
+    EXPECT_TRUE(is_image(name, tile_jpeg(1))) << name;
+    EXPECT_FALSE(is_image(name, "notes")) << name;
+  }
+  for (const char* name : {"a.jpg.part", "a.jpg.upload", "a.tmp", "a.TMP.jpg", ".in.a.jpg", "~a.jpg", ".upload/a.jpg",
+                           "@eaDir/a.jpg", "a.txt"}) {
+    EXPECT_FALSE(is_image(name, tile_jpeg(1))) << name;
   }
 }
 

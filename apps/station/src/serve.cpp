@@ -3,6 +3,7 @@
 #include <systemd/sd-daemon.h>
 
 #include <csignal>
+#include <cstdlib>
 
 #include "adapters/hot_folder.hpp"
 #include "adapters/modbus_server.hpp"
@@ -48,16 +49,19 @@ void serve(const ServeOptions& options) {
   }
   if (settings.modbus) modbus.emplace(service, *settings.modbus);
   if (settings.watch) hot_folder.emplace(service, *settings.watch);
-  const HttpServer http(service);
+  std::optional<HttpServer> http(service);
 
   ::sd_notify(0, "READY=1");
   feed_watchdog_until(stop_signals, service);
   ::sd_notify(0, "STOPPING=1");
   log_info("stopping: finishing the images in the queue");
-  hot_folder.reset();
+  const bool folder_hangs = hot_folder && !hot_folder->stop();
   service.drain();
   modbus.reset();
   mqtt.reset();
+  http.reset();
+  // Only the end of the process ends a call on a share that hangs. All results are on disk.
+  if (folder_hangs) std::_Exit(EXIT_SUCCESS);
 }
 
 }  // namespace kilnsight::station

@@ -202,12 +202,8 @@ void check_mqtt(const Settings& given, const std::string& name, MqttSettings& mq
   if (mqtt.tls && !given.given("mqtt.port")) mqtt.port = 8883;
 }
 
-void check_watch(const Settings& given, const WatchSettings& watch, const fs::path& data) {
+void check_watch(const Settings& given, const WatchSettings& watch) {
   if (watch.folder.empty()) given.refuse("watch.folder", "a folder is missing");
-  if (!fs::is_directory(watch.folder)) throw InputError(watch.folder.string() + ": no such folder to watch");
-  if (*fs::relative(fs::absolute(data), watch.folder).begin() != "..") {
-    throw InputError(data.string() + ": the data folder is in the hot folder, where its exports would be inspected");
-  }
   try {
     part_id("image", {.pattern = watch.view_pattern});
   } catch (const InputError& error) {
@@ -232,7 +228,7 @@ StationSettings load_station_settings(const ServeOptions& options) {
   if (!section_is_on(given, "mqtt", "mqtt.host")) station.mqtt.reset();
 
   check_http(given, station.http);
-  if (station.watch) check_watch(given, *station.watch, station.data);
+  if (station.watch) check_watch(given, *station.watch);
   if (station.modbus) check_modbus(given, *station.modbus);
   if (station.mqtt) check_mqtt(given, station.name, *station.mqtt);
   put_model_first(station.products, options.model);

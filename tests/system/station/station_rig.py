@@ -63,6 +63,13 @@ class Station:
         self.process.send_signal(signal.SIGTERM)
         assert self.process.wait(PATIENCE) == 0
 
+    @contextlib.contextmanager
+    def paused(self):
+        self.process.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, self.process.pid, os.WSTOPPED)
+        yield
+        self.process.send_signal(signal.SIGCONT)
+
     def request(self, method, path, body=None, headers=None, **parameters):
         """The status and the JSON of a call to the API."""
         token = {"Authorization": f"Bearer {self.token}"} if self.token else {}

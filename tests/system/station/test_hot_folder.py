@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import signal
 import subprocess
 import time
 from pathlib import Path
@@ -23,6 +22,7 @@ def test_a_slow_upload_is_inspected_once_it_is_whole(serve, images):
             file.write(piece)
         time.sleep(0.2)
     assert outcomes(station.wait_for_results(1)) == [("a", "good")]
+    assert station.alarms() == set()
 
 
 def test_a_file_sized_first_and_filled_later_is_not_read_early(serve, images):
@@ -157,10 +157,9 @@ def test_a_file_that_the_journal_has_no_copy_of_is_not_removed(serve, images):
 
 def test_a_file_whose_events_overflow_inotify_is_found(serve, images):
     station = serve(watch=QUICK)
-    station.process.send_signal(signal.SIGSTOP)
-    # Equal events in a row would be merged.
-    for count in range(int(Path("/proc/sys/fs/inotify/max_queued_events").read_text())):
-        (station.hot / f"{count % 2}.txt").write_bytes(b"")
-    shutil.copyfile(images.good[0], station.hot / "a.jpg")
-    station.process.send_signal(signal.SIGCONT)
+    with station.paused():
+        # Equal events in a row would be merged.
+        for count in range(int(Path("/proc/sys/fs/inotify/max_queued_events").read_text())):
+            (station.hot / f"{count % 2}.txt").write_bytes(b"")
+        shutil.copyfile(images.good[0], station.hot / "a.jpg")
     assert outcomes(station.wait_for_results(1)) == [("a", "good")]

@@ -10,6 +10,8 @@ namespace {
 
 FolderEvent::Kind event_kind(std::uint32_t mask) {
   if ((mask & IN_ISDIR) != 0) return FolderEvent::Kind::new_folder;
+  if ((mask & IN_ATTRIB) != 0) return FolderEvent::Kind::dated;
+  if ((mask & IN_MOVED_FROM) != 0) return FolderEvent::Kind::moved_away;
   if ((mask & IN_MOVED_TO) != 0) return FolderEvent::Kind::renamed;
   return (mask & IN_CLOSE_WRITE) != 0 ? FolderEvent::Kind::closed : FolderEvent::Kind::writing;
 }
@@ -20,7 +22,7 @@ FolderEvents::FolderEvents() : inotify_(::inotify_init1(IN_CLOEXEC | IN_NONBLOCK
 
 void FolderEvents::watch(const std::filesystem::path& folder, const std::string& prefix) {
   const int id =
-      ::inotify_add_watch(inotify_.get(), folder.c_str(), IN_CREATE | IN_MODIFY | IN_CLOSE_WRITE | IN_MOVED_TO);
+      ::inotify_add_watch(inotify_.get(), folder.c_str(), IN_CREATE | IN_MODIFY | IN_ATTRIB | IN_CLOSE_WRITE | IN_MOVE);
   if (id >= 0) prefixes_[id] = prefix;
 }
 

@@ -10,7 +10,7 @@
 namespace kilnsight::station {
 
 struct FolderEvent {
-  enum class Kind { writing, closed, renamed, new_folder };
+  enum class Kind { writing, closed, dated, renamed, moved_away, new_folder };
   Kind kind = Kind::writing;
   /// Below the watched folder.
   std::string name;

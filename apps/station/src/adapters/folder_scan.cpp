@@ -1,5 +1,6 @@
 #include "adapters/folder_scan.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -27,16 +28,22 @@ std::vector<std::string_view> folders_above(std::string_view name) {
   return folders;
 }
 
+dev_t device_of(const fs::path& folder) {
+  struct stat info {};
+  return ::stat(folder.c_str(), &info) == 0 ? info.st_dev : 0;
+}
+
 }  // namespace
 
-FolderScan scan_folder(const fs::path& root, const std::function<void(const std::string&)>& entering) {
-  FolderScan scan{.bare = {""}};
-  entering("");
+FolderScan scan_folder(const fs::path& root, const std::function<void(const std::string&)>& meeting) {
+  FolderScan scan{.bare = {""}, .mounts = {{"", device_of(root)}}};
+  meeting("");
   for (fs::recursive_directory_iterator entry(root); entry != fs::end(entry); ++entry) {
     const std::string name = entry->path().lexically_relative(root).generic_string();
     std::error_code gone;
     if (!entry->is_directory(gone)) {
-      if (!is_finished_image_name(name)) continue;
+      meeting(name);
+      if (!is_camera_image(root, name)) continue;
       scan.images.insert(name);
       for (const std::string_view folder : folders_above(name)) scan.bare.erase(std::string(folder));
     } else if (is_hidden_step(entry->path().filename())) {
@@ -47,7 +54,9 @@ FolderScan scan_folder(const fs::path& root, const std::function<void(const std:
       scan.closed.insert(name + "/");
     } else {
       scan.bare.insert(name + "/");
-      entering(name + "/");
+      const dev_t device = device_of(entry->path());
+      if (device != device_of(entry->path().parent_path())) scan.mounts.emplace(name + "/", device);
+      meeting(name + "/");
     }
   }
   return scan;
@@ -57,10 +66,15 @@ bool lies_in(const FolderNames& folders, std::string_view name) {
   return std::ranges::any_of(folders_above(name), [&](std::string_view folder) { return folders.contains(folder); });
 }
 
-bool is_finished_image_name(const std::string& name) {
+bool is_camera_image(const fs::path& root, const std::string& name) {
   const fs::path path = name;
-  const std::string inner = lower_case(path.stem().extension().native());
-  return has_image_extension(name) && inner != ".tmp" && inner != ".part" && std::ranges::none_of(path, is_hidden_step);
+  const auto is_temporary = [](const fs::path& extension) {
+    return lower_case(extension.native()) == ".tmp" || lower_case(extension.native()) == ".part";
+  };
+  if (is_temporary(path.extension()) || is_temporary(path.stem().extension())) return false;
+  if (std::ranges::any_of(path, is_hidden_step)) return false;
+  // Whatever follows an image's extension, as in "a.jpg.upload", marks a file that is on its way.
+  return has_image_extension(name) || (!has_image_extension(path.stem().native()) && is_image_file(root / path));
 }
 
 }  // namespace kilnsight::station

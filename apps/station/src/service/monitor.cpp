@@ -88,6 +88,11 @@ void Monitor::see_files_waiting(std::optional<Instant> since) {
   files_waiting_ = since;
 }
 
+void Monitor::see_folder_answer(std::optional<Instant> time) {
+  const std::scoped_lock lock(mutex_);
+  folder_answered_ = time;
+}
+
 std::string Monitor::silence(Instant now) const {
   const auto silent = [&](const std::string& camera) {
     return fmt::format("No image has come from {} for {:g} s.", camera_words(camera), in_seconds(limits_.silence));
@@ -104,6 +109,9 @@ void Monitor::tick(Instant now, Instant oldest, bool queue_full) {
   set(Alarm::silent_camera, silence(now));
   const bool behind = queue_full || now - std::min(oldest, files_waiting_.value_or(now)) > limits_.backlog;
   set(Alarm::backlog, behind ? "Images come faster than they can be inspected." : "");
+  if (now - folder_answered_.value_or(now) > kLongestFolderCall) {
+    set(Alarm::hot_folder, "The hot folder does not answer. Check its share and the network.");
+  }
 }
 
 void Monitor::report(Alarm alarm, const std::string& message) {

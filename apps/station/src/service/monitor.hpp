@@ -40,6 +40,9 @@ struct StandingAlarm {
 };
 using Alarms = std::map<Alarm, StandingAlarm>;
 
+/// A call on the hot folder that takes longer has hung.
+inline constexpr Duration kLongestFolderCall{5000};
+
 /// Since the station started.
 struct Counters {
   static constexpr std::array kLatencyBounds = {0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0};
@@ -61,6 +64,8 @@ class Monitor {
   void see_latency(std::chrono::duration<double> latency);
   /// Since when a file has been ready in the hot folder with no room for it in the queue.
   void see_files_waiting(std::optional<Instant> since);
+  /// When the hot folder last answered a call; unset once it is no longer watched.
+  void see_folder_answer(std::optional<Instant> time);
   /// Raises what only the passing of time can. `oldest` is when the first image in the queue came.
   void tick(Instant now, Instant oldest, bool queue_full);
   /// Raises an alarm, or clears it if `message` is empty.
@@ -90,6 +95,7 @@ class Monitor {
   std::map<std::string, int> repeats_;
   int not_accepted_ = 0;
   std::optional<Instant> files_waiting_;
+  std::optional<Instant> folder_answered_;
 
   std::string model_;
   Baseline baseline_;
