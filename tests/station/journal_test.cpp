@@ -8,6 +8,7 @@
 #include "journal/reviews.hpp"
 #include "kilnsight/pipeline/dataset.hpp"
 #include "kilnsight/pipeline/error.hpp"
+#include "kilnsight/pipeline/image_file.hpp"
 #include "refusal.hpp"
 
 namespace kilnsight::station {
@@ -146,6 +147,32 @@ TEST_F(StationJournal, ExportsADefectOnlyForTheViewThatShowsIt) {
   const cv::Mat labels = read_mask(cracked, {96, 96});
   EXPECT_EQ(cv::countNonZero(labels), 240);
   EXPECT_EQ(cv::countNonZero(labels(cv::Rect(10, 20, 30, 8))), 240);
+}
+
+TEST_F(StationJournal, AnExportedPageOfTwelveBitsIsReadAsItWasInspected) {
+  setup = setup_with({"capture.bit_depth=12", "capture.bayer=rggb"});
+  Analysed image = frame("a", 0.7);
+  image.arrival.bytes.clear();
+  image.pages.push_back(image.pages.front());
+  image.pages.back().page = 1;
+  for (int page = 0; page < 2; ++page) {
+    image.arrival.bytes += "P5 96 96 65535\n";
+    for (int pixel = 0; pixel < 96 * 96; ++pixel) {
+      const int value = (pixel * 7 + page) % 4096;
+      image.arrival.bytes += {static_cast<char>(value >> 8), static_cast<char>(value)};
+    }
+  }
+  take(image);
+  review(1, "good");
+  const Export written = journal.read([&](Database& db) { return export_reviews(db, *setup.product, folder.path); });
+
+  const CaptureOptions& capture = setup.product->inspector.recipe().capture;
+  const std::vector<cv::Mat> inspected = decode_frames(image.arrival.bytes, capture);
+  const Dataset dataset = load_dataset({written.folder}, {}, [](const std::string&) {});
+  ASSERT_EQ(dataset.examples.size(), 2);
+  for (const int page : {0, 1}) {
+    EXPECT_EQ(cv::norm(read_frames(dataset.examples[page].image.path, capture).at(0), inspected.at(page)), 0);
+  }
 }
 
 TEST_F(StationJournal, FiltersTreatWhatTheyAreGivenAsText) {

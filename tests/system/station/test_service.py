@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import resource
 import select
 import shutil
@@ -128,3 +129,25 @@ def test_systemd_hears_of_the_start_the_stop_and_a_hang(serve, images, tmp_path)
         assert systemd.recv(99) == b"WATCHDOG=1"
         station.process.send_signal(signal.SIGTERM)
         until(lambda: systemd.recv(99) == b"STOPPING=1")
+
+
+def test_a_model_from_yolo_boxes_alone_raises_the_texture_alarm(serve, kilnsight, convert, tiles, images, tmp_path):
+    data = tmp_path / "yolo"
+    for folder in ("images", "labels"):
+        (data / folder).mkdir(parents=True)
+    (data / "data.yaml").write_text("names: [defect]")
+    for mask in sorted((tiles / "train/masks").glob("*/*.png"))[::2]:
+        shutil.copy(tiles / "train" / mask.parent.name / f"{mask.stem}.jpg", data / "images")
+        box = convert(mask, "-bordercolor", "black", "-border", 1, "-format", "%@", "info:")
+        width, height, x, y = (int(pixels) / 256 for pixels in re.findall(r"\d+", box))
+        centre = (x - 1 / 256 + width / 2, y - 1 / 256 + height / 2)
+        (data / "labels" / f"{mask.stem}.txt").write_text(f"0 {centre[0]} {centre[1]} {width} {height}")
+    kilnsight("train", data, "-o", tmp_path / "yolo.ksm")
+    station = serve(model=tmp_path / "yolo.ksm", alarms={"drift_frames": 3})
+    for image in images.good[:3]:
+        station.inspect(image, image.stem)
+    assert station.alarms() == set()
+    for image in images.good[:3]:
+        convert(image, "-seed", 1, "-attenuate", 0.5, "+noise", "Gaussian", tmp_path / "rough.png")
+        station.inspect(tmp_path / "rough.png", image.stem)
+    assert "texture_drift" in station.alarms()

@@ -67,13 +67,24 @@ cv::Mat box_mask(const ordered_json& boxes, int position, cv::Size size) {
   return mask;
 }
 
+/// Each page as the camera stored it. Training reads an export with the same recipe, and must not scale it twice.
+std::vector<cv::Mat> stored_pages(std::string_view bytes, CaptureOptions capture) {
+  capture.bayer = Bayer::none;
+  std::vector<cv::Mat> pages = decode_frames(bytes, capture);
+  const double white = (1 << capture.bit_depth.value_or(16)) - 1;
+  for (cv::Mat& page : pages) {
+    if (page.depth() == CV_16U) page.convertTo(page, -1, white / UINT16_MAX);
+  }
+  return pages;
+}
+
 void export_shot(Database& db, const Product& product, const ordered_json& dossier, int position,
                  const fs::path& folder) {
   const ordered_json& review = dossier.at("review");
   const RowId inspection = review.at("inspection");
   const std::string label = review.at("class");
   const KeptShot shot = kept_shot(db, inspection, position);
-  const std::vector<cv::Mat> frames = decode_frames(shot.file_bytes, product.inspector.recipe().capture);
+  const std::vector<cv::Mat> frames = stored_pages(shot.file_bytes, product.inspector.recipe().capture);
   const cv::Mat& frame = frames.at(shot.page);
 
   fs::path name = dossier.at("shots").at(position).at("file").get<std::string>();

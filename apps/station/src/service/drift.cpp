@@ -1,5 +1,7 @@
 #include "service/drift.hpp"
 
+#include <map>
+
 #include "kilnsight/fuzzy/quantile.hpp"
 #include "kilnsight/pipeline/dataset.hpp"
 
@@ -16,10 +18,15 @@ constexpr double kTypicalityMargin = 0.8;
 Baseline baseline_of(std::span<const HeldOut> training) {
   std::vector<double> brightness;
   std::vector<double> typicality;
+  // Where good images are few, as with YOLO boxes alone, the unmarked surface of a defective image is listed again as
+  // good. Only its first entry has the typicality.
+  std::map<std::pair<std::string, int>, double> measured;
   for (const HeldOut& image : training) {
+    const double first =
+        measured.try_emplace({image.evidence.file, image.evidence.page}, image.evidence.typicality).first->second;
     if (image.label != kGood || !image.evidence.judged()) continue;
     brightness.push_back(image.evidence.capture.exposure.brightness);
-    typicality.push_back(image.evidence.typicality);
+    typicality.push_back(image.evidence.typicality > 0 ? image.evidence.typicality : first);
   }
   if (brightness.empty()) return {};
   return {.darkest = fuzzy::quantile(brightness, kTrainingTail) / kBrightnessMargin,
