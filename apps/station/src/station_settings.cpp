@@ -117,6 +117,7 @@ std::vector<Setting> station_table(StationSettings& station, const fs::path& bas
       setting("http.address", station.http.address),
       setting("http.port", station.http.port, kPorts),
       setting("http.token", station.http.token),
+      seconds_setting("http.request_seconds", station.http.deadline),
       path_setting("watch.folder", watch.folder, base),
       seconds_setting("watch.settle_seconds", watch.settle),
       seconds_setting("watch.patience_seconds", watch.patience),

@@ -49,6 +49,8 @@ struct HttpSettings {
   std::string address = "127.0.0.1";
   int port = 8080;
   std::string token;
+  /// For a client to send its request, or to take a response.
+  Duration deadline{60'000};
 };
 
 struct WatchSettings {

@@ -8,6 +8,7 @@ import io
 import json
 import socket
 import subprocess
+import threading
 
 import jsonschema
 import pytest
@@ -85,6 +86,60 @@ def test_an_oversized_body_is_refused_before_it_ends(serve, framing):
     with socket.create_connection(("127.0.0.1", station.port), timeout=10) as client:
         client.sendall(f"POST {POST} HTTP/1.1\r\nHost: localhost\r\n{framing}".encode() + bytes(70_000))
         assert client.recv(12) == b"HTTP/1.1 413"
+
+
+@pytest.mark.parametrize("status, headers", [(413, {}), (413, {"Transfer-Encoding": "chunked"}),
+                                             (403, {"Origin": "http://other.example"})])
+def test_a_client_that_sends_everything_first_still_hears_the_refusal(serve, status, headers):
+    station = serve(queue={"max_image_mb": 0.05})
+    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", station.port, timeout=30)) as connection:
+        connection.request("POST", POST, bytes(30_000_000), headers, encode_chunked="Transfer-Encoding" in headers)
+        assert connection.getresponse().status == status
+
+
+@contextlib.contextmanager
+def dripping(station, beginnings):
+    """A client for each beginning of a request, which then sends ten bytes a second."""
+    finished = threading.Event()
+    with contextlib.ExitStack() as stack:
+        clients = [stack.enter_context(socket.create_connection(("127.0.0.1", station.port), 30)) for _ in beginnings]
+        for client, beginning in zip(clients, beginnings):
+            client.sendall(f"POST {POST} HTTP/1.1\r\nHost: localhost\r\n{beginning}".encode())
+
+        def drip():
+            while not finished.wait(0.1):
+                for client in clients:
+                    with contextlib.suppress(OSError):
+                        client.send(b"1")
+
+        thread = threading.Thread(target=drip)
+        thread.start()
+        stack.callback(thread.join)
+        stack.callback(finished.set)
+        yield clients
+
+
+@pytest.mark.parametrize("beginning", ["Content-Length: 999999\r\n\r\n", "Content-Length: 9000000000\r\n\r\n", "X-Slow: "],
+                         ids=["body", "refused body", "headers"])
+def test_dripping_clients_block_nobody(serve, images, beginning):
+    station = serve()
+    with dripping(station, [beginning] * 100):
+        assert station.curl("/healthz", "-m", 15)[0] == 200
+        assert station.inspect(images.good[0], "a")["route"] == "accept"
+
+
+def test_a_body_has_a_deadline_however_steadily_it_comes(serve):
+    station = serve(http={"request_seconds": 0.5})
+    with dripping(station, ["Content-Length: 999999\r\n\r\n", "Transfer-Encoding: chunked\r\n\r\nffff\r\n"]) as clients:
+        assert [client.recv(12) for client in clients] == [b"HTTP/1.1 408"] * 2
+    assert station.results() == []
+
+
+def test_csv_is_not_chunked_for_http_1_0(serve, images):
+    station = serve()
+    station.inspect(images.good[0], "a")
+    path = "/api/v1/inspections?format=csv"
+    assert station.curl(path, "--http1.0", "--raw", "-H", "Connection: keep-alive") == station.curl(path)
 
 
 def test_chunked_bodies_are_read_and_compressed_ones_are_not(serve, images):

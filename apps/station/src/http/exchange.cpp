@@ -27,10 +27,14 @@ std::string form_decoded(std::string_view text) {
   return decoded;
 }
 
+std::string chunk(std::string_view piece) { return fmt::format("{:x}\r\n{}\r\n", piece.size(), piece); }
+
 }  // namespace
 
-Exchange::Exchange(mg_connection* connection)
+Exchange::Exchange(mg_connection* connection, Connections& connections)
     : connection_(connection),
+      connections_(connections),
+      is_http_1_0_(std::string_view(mg_get_request_info(connection)->http_version) == "1.0"),
       body_unread_(mg_get_request_info(connection)->content_length > 0 || !header("Transfer-Encoding").empty()) {}
 
 std::string_view Exchange::method() const { return mg_get_request_info(connection_)->request_method; }
@@ -69,18 +73,41 @@ std::string Exchange::read_body(std::int64_t limit) {
   if (const std::string coding = lower_case(header("Content-Encoding")); !coding.empty() && coding != "identity") {
     throw HttpError(415, "the body must not be compressed");
   }
-  if (lower_case(header("Expect")) == "100-continue") mg_printf(connection_, "HTTP/1.1 100 Continue\r\n\r\n");
+  if (!is_http_1_0_ && lower_case(header("Expect")) == "100-continue") send("HTTP/1.1 100 Continue\r\n\r\n");
 
   std::string body;
-  std::array<char, kReadStep> piece;
-  int size = 0;
-  while ((size = mg_read(connection_, piece.data(), piece.size())) > 0) {
-    if (std::ssize(body) + size > limit) throw HttpError(too_large);
-    body.append(piece.data(), size);
-  }
-  if (size < 0 || std::ssize(body) < announced) throw HttpError(400, "the body was cut short");
+  const bool ended = receive([&](std::string_view piece) {
+    if (std::ssize(body) + std::ssize(piece) > limit) throw HttpError(too_large);
+    body += piece;
+  });
+  if (connections_.is_cut_off(connection_)) throw HttpError(408, "the body came too slowly");
+  if (!ended || std::ssize(body) < announced) throw HttpError(400, "the body was cut short");
   body_unread_ = false;
   return body;
+}
+
+void Exchange::discard_unread_body() {
+  if (body_unread_) receive([](std::string_view) {});
+}
+
+bool Exchange::receive(const std::function<void(std::string_view)>& take) {
+  std::array<char, kReadStep> piece;
+  while (!connections_.is_cut_off(connection_)) {
+    connections_.wait(connection_, Connections::Wait::for_request, began_);
+    const int size = mg_read(connection_, piece.data(), piece.size());
+    connections_.resume(connection_);
+    if (size <= 0) return size == 0;
+    take({piece.data(), static_cast<std::size_t>(size)});
+  }
+  return false;
+}
+
+bool Exchange::send(std::string_view bytes) {
+  connections_.wait(connection_, Connections::Wait::for_reader);
+  const bool sent = mg_write(connection_, bytes.data(), bytes.size()) == std::ssize(bytes);
+  connections_.resume(connection_);
+  if (!sent) hang_up();
+  return sent;
 }
 
 void Exchange::add_header(std::string_view name, std::string_view value) {
@@ -94,31 +121,28 @@ void Exchange::hang_up() {
 
 std::string Exchange::head(int status, std::string_view type) {
   responded_ = true;
-  // To keep the connection, CivetWeb would read all of a refused body.
-  if (body_unread_) hang_up();
+  // A refused body may never end.
+  if (body_unread_ || is_http_1_0_) hang_up();
   return fmt::format("HTTP/1.1 {} {}\r\nContent-Type: {}\r\n{}{}{}", status,
                      mg_get_response_code_text(connection_, status), type, kCommonHeaders, headers_,
                      closing_ ? "Connection: close\r\n" : "");
 }
 
 void Exchange::respond(int status, std::string_view type, std::string_view body) {
-  const std::string message =
-      fmt::format("{}Content-Length: {}\r\n\r\n{}", head(status, type), body.size(), method() == "HEAD" ? "" : body);
-  mg_write(connection_, message.data(), message.size());
+  send(fmt::format("{}Content-Length: {}\r\n\r\n{}", head(status, type), body.size(), method() == "HEAD" ? "" : body));
 }
 
 void Exchange::begin_pieces(std::string_view type) {
-  const std::string message = head(200, type) + "Transfer-Encoding: chunked\r\n\r\n";
-  mg_write(connection_, message.data(), message.size());
+  send(head(200, type) + (is_http_1_0_ ? "\r\n" : "Transfer-Encoding: chunked\r\n\r\n"));
 }
 
 bool Exchange::send_piece(std::string_view piece) {
   if (method() == "HEAD") return false;
-  return piece.empty() || mg_send_chunk(connection_, piece.data(), piece.size()) > 0;
+  return piece.empty() || send(is_http_1_0_ ? std::string(piece) : chunk(piece));
 }
 
 void Exchange::end_pieces() {
-  if (method() != "HEAD") mg_send_chunk(connection_, "", 0);
+  if (method() != "HEAD" && !is_http_1_0_) send(chunk(""));
 }
 
 }  // namespace kilnsight::station

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 
-struct mg_connection;
+#include "http/connections.hpp"
 
 namespace kilnsight::station {
 
@@ -21,14 +22,14 @@ using Parameters = std::map<std::string, std::string>;
 /// One request and its response, on CivetWeb. Reading throws HttpError.
 class Exchange {
  public:
-  explicit Exchange(mg_connection* connection);
+  Exchange(mg_connection* connection, Connections& connections);
 
   std::string_view method() const;
   std::string_view path() const;
   /// Empty if there is none.
   std::string header(const char* name) const;
   Parameters parameters() const;
-  /// Refuses a body of over `limit` bytes as soon as that is known, and one that is compressed or cut short.
+  /// Refuses a body of over `limit` bytes as soon as that is known, and one that is compressed, cut short or too slow.
   std::string read_body(std::int64_t limit);
 
   /// For the response. Never from a user's text.
@@ -41,11 +42,21 @@ class Exchange {
   bool has_responded() const { return responded_; }
   /// Closes the connection after this response.
   void hang_up();
+  /// After the response. A connection that is closed on a client who is still sending is reset, and the client then
+  /// hears of a broken pipe in place of the refusal.
+  void discard_unread_body();
 
  private:
   std::string head(int status, std::string_view type);
+  /// Hands the body to `take` piece by piece, and says whether it ended as it should.
+  bool receive(const std::function<void(std::string_view)>& take);
+  bool send(std::string_view bytes);
 
   mg_connection* connection_;
+  Connections& connections_;
+  Instant began_ = Clock::now();
+  /// Such a client knows neither chunks nor "100 Continue".
+  bool is_http_1_0_;
   std::string headers_;
   bool body_unread_;
   bool responded_ = false;

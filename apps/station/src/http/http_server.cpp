@@ -14,12 +14,19 @@ namespace {
 constexpr int kSpareThreads = 32;
 constexpr Duration kLastResponsesWait{2000};
 
+int thread_count(const StationSettings& settings) { return settings.queue.limit + kSpareThreads; }
+
+HttpServer& server_of(const mg_connection* connection) {
+  return *static_cast<HttpServer*>(mg_get_user_data(mg_get_context(connection)));
+}
+
 }  // namespace
 
-HttpServer::HttpServer(Service& service) : service_(service) {
+HttpServer::HttpServer(Service& service)
+    : service_(service), connections_(thread_count(service.settings()), service.settings().http.deadline) {
   const HttpSettings& http = service.settings().http;
   const std::string address = fmt::format("{}:{}", http.address, http.port);
-  const std::string threads = std::to_string(service.settings().queue.limit + kSpareThreads);
+  const std::string threads = std::to_string(thread_count(service.settings()));
   const std::vector<std::pair<const char*, const char*>> settings = {
       {"listening_ports", address.c_str()}, {"num_threads", threads.c_str()},  {"tcp_nodelay", "1"},
       {"enable_keep_alive", "yes"},         {"keep_alive_timeout_ms", "5000"}, {"request_timeout_ms", "20000"},
@@ -30,6 +37,13 @@ HttpServer::HttpServer(Service& service) : service_(service) {
 
   mg_callbacks callbacks{};
   callbacks.begin_request = begin_request;
+  callbacks.init_connection = [](const mg_connection* connection, void**) {
+    server_of(connection).connections_.opened(connection);
+    return 0;
+  };
+  callbacks.connection_close = [](const mg_connection* connection) {
+    server_of(connection).connections_.closing(connection);
+  };
   callbacks.log_message = [](const mg_connection*, const char* message) {
     log_warning(message);
     return 1;
@@ -51,18 +65,21 @@ HttpServer::~HttpServer() {
 }
 
 int HttpServer::begin_request(mg_connection* connection) {
-  auto& server = *static_cast<HttpServer*>(mg_get_user_data(mg_get_context(connection)));
+  HttpServer& server = server_of(connection);
+  server.connections_.resume(connection);
   ++server.active_requests_;
   try {
     // CivetWeb's threads have stacks of 100 kB, too little to decode an image or load a model on.
     std::thread([&] {
-      Exchange exchange(connection);
+      Exchange exchange(connection, server.connections_);
       handle_request(server.service_, exchange);
+      exchange.discard_unread_body();
     }).join();
   } catch (const std::system_error& error) {
     mg_send_http_error(connection, 503, "%s", error.what());
   }
   --server.active_requests_;
+  server.connections_.wait(connection, Connections::Wait::for_request);
   return 200;  // Any status tells CivetWeb that the request has been dealt with.
 }
 

@@ -2,10 +2,10 @@
 
 #include <atomic>
 
+#include "http/connections.hpp"
 #include "service/service.hpp"
 
 struct mg_context;
-struct mg_connection;
 
 namespace kilnsight::station {
 
@@ -23,6 +23,7 @@ class HttpServer {
   static int begin_request(mg_connection* connection);
 
   Service& service_;
+  Connections connections_;
   std::atomic<int> active_requests_ = 0;
   mg_context* context_ = nullptr;
 };
