@@ -211,5 +211,16 @@ TEST_F(Triggers, NeitherAnOldFileNorAnAbandonedPartSpeaksOfTheNextPartWithItsNum
   EXPECT_THAT(corrections, testing::IsEmpty());
 }
 
+TEST_F(Triggers, APartFromBeforeARestartAnswersNoneButItsNewDefectCounts) {
+  for (const char* part : {"8", "9"}) take(failed(part, Reason::blur));
+  restart();
+  take(frame("8", 0.99));
+  trigger(8);
+  EXPECT_THAT(answers, testing::IsEmpty());
+  wait(timeout);
+  take(frame("9", 0.01));
+  EXPECT_EQ(route_for(9, frame("9", 0.99)), Route::review);
+}
+
 }  // namespace
 }  // namespace kilnsight::station

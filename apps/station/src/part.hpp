@@ -109,7 +109,7 @@ struct OpenPart {
   /// Whether it ended in `resample`, and its time ran out with no other attempt.
   bool abandoned = false;
 
-  /// Unset if it has an old shot, which may be of an earlier part with the same number.
+  /// Unset while all its shots are old, since they may be of an earlier part with the same number.
   std::optional<PartNumber> number;
   /// When a PLC last asked about it, and whether it is still owed an answer.
   std::optional<Instant> triggered;

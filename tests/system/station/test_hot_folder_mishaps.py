@@ -58,6 +58,16 @@ def test_so_do_those_that_are_overwritten_on_a_share_or_deleted_as_they_wait(ser
     until(lambda: all(name in station.alarm("lost_image") for name in ("shared.jpg", "deleted.jpg", "archived.jpg")))
 
 
+def test_a_writer_that_opens_its_file_again_for_each_piece_loses_nothing(serve, images):
+    station = serve(watch=QUICK)
+    content = images.good[0].read_bytes()
+    for start in range(0, len(content), 500):
+        with (station.hot / "a.jpg").open("ab") as file:
+            file.write(content[start:start + 500])
+        time.sleep(0.1 if start == 5000 else 0)
+    assert parts_up_to_now(station, images.good[1]) == ["a"]
+
+
 def test_a_temporary_name_used_for_every_image_loses_none(serve, images):
     station = serve(watch={"poll_seconds": 0.05})
     for part in range(6):
@@ -139,6 +149,7 @@ def test_with_fixed_names_a_missed_shot_makes_no_accept_of_two_parts(serve, imag
     put(station, "side/image.jpg", images.good[0])
     time.sleep(1)
     put(station, "top/image.jpg", images.good[1])
+    time.sleep(0.15)
     put(station, "side/image.jpg", images.defect[0])
     assert [result["reason"] for result in station.wait_for_results(2)] == ["missing_view", "defect"]
 

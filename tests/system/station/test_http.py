@@ -85,7 +85,7 @@ def test_an_oversized_body_is_refused_before_it_ends(serve, framing):
     station = serve(queue={"max_image_mb": 0.05})
     with socket.create_connection(("127.0.0.1", station.port), timeout=10) as client:
         client.sendall(f"POST {POST} HTTP/1.1\r\nHost: localhost\r\n{framing}".encode() + bytes(70_000))
-        assert client.recv(12) == b"HTTP/1.1 413"
+        assert client.makefile("rb").read().startswith(b"HTTP/1.1 413")
 
 
 @pytest.mark.parametrize("status, headers", [(413, {}), (413, {"Transfer-Encoding": "chunked"}),
@@ -119,8 +119,8 @@ def dripping(station, beginnings):
         yield clients
 
 
-@pytest.mark.parametrize("beginning", ["Content-Length: 999999\r\n\r\n", "Content-Length: 9000000000\r\n\r\n", "X-Slow: "],
-                         ids=["body", "refused body", "headers"])
+@pytest.mark.parametrize("beginning", ["Content-Length: 999999\r\n\r\n", "Content-Length: 9000000000\r\n\r\n",
+                                       "X-Slow: "], ids=["body", "refused body", "headers"])
 def test_dripping_clients_block_nobody(serve, images, beginning):
     station = serve()
     with dripping(station, [beginning] * 100):

@@ -111,6 +111,7 @@ void HotFolder::scan() {
     }
     pending_.report_lost();
     known_.forget_missing(pending_.stamps());
+    std::erase_if(last_names_, [&](const auto& last) { return !last_taken(last.second); });
     mounts_ = found.mounts;
     unseen_ = found.closed;
     if (!unseen_.empty()) {

@@ -90,7 +90,8 @@ bool PendingFiles::check_for_overwriting(const std::string& name, PendingFile& f
     return false;
   }
   if (file.glimpse.is_still_in(settings_.folder / name)) {
-    writes = then.writes;  // Those since have only added to it.
+    // This writer opens the file again to add to it, and so it did before.
+    if (writes > then.writes) writes = std::min(then.writes, 1);
     return true;
   }
   // One program may change what it has written, and on a share, a temporary name may serve for the next image.

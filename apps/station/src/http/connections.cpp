@@ -67,6 +67,10 @@ bool Connections::is_cut_off(const mg_connection* connection) const {
   return clients_.at(connection).cut_off;
 }
 
+void Connections::half_close(const mg_connection* connection) {
+  if (const std::optional<int> socket = socket_of(connection)) ::shutdown(*socket, SHUT_WR);
+}
+
 void Connections::patrol() {
   const std::scoped_lock lock(mutex_);
   std::vector<Client*> slowest_first;

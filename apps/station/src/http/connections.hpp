@@ -26,6 +26,8 @@ class Connections {
   /// It is the station's turn.
   void resume(const mg_connection* connection);
   bool is_cut_off(const mg_connection* connection) const;
+  /// Tells the client that no more will be sent, while the station still reads.
+  static void half_close(const mg_connection* connection);
 
  private:
   struct Client {

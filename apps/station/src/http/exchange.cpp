@@ -87,7 +87,9 @@ std::string Exchange::read_body(std::int64_t limit) {
 }
 
 void Exchange::discard_unread_body() {
-  if (body_unread_) receive([](std::string_view) {});
+  if (!body_unread_) return;
+  Connections::half_close(connection_);
+  receive([](std::string_view) {});
 }
 
 bool Exchange::receive(const std::function<void(std::string_view)>& take) {

@@ -75,6 +75,7 @@ void Line::recover(const FindProduct& find_product, Instant now) {
   for (auto& [part, left] : journal_.read(load)) {
     part.deadline = now + (part.collecting ? std::min(left, settings_.queue.view_timeout) : left);
     part.began = kBeforeStart;
+    part.may_answer = false;
     parts_.push_back(std::move(part));
   }
 }
@@ -143,7 +144,7 @@ std::string Line::why_apart(const OpenPart& part, const Arrival& arrival, bool f
 
 OpenPart Line::joined(Parts::iterator known, Analysed& image, Instant now) {
   const Arrival& arrival = image.arrival;
-  OpenPart part = known == parts_.end() ? OpenPart{.number = part_number(arrival.part)} : *known;
+  OpenPart part = known == parts_.end() ? OpenPart() : *known;
   if (!part.collecting) {
     begin_attempt(part, image.setup, arrival.noticed);
     part.deadline = now + settings_.queue.view_timeout;
@@ -154,7 +155,7 @@ OpenPart Line::joined(Parts::iterator known, Analysed& image, Instant now) {
   if (part.shots.empty()) part.id = arrival.part;
   part.source = arrival.source;
   part.began = std::min(part.began, arrival.noticed);
-  if (arrival.old) part.number.reset();
+  if (!arrival.old) part.number = part_number(arrival.part);
   if (!part.triggered && !triggers_.may_answer(arrival, std::nullopt)) part.may_answer = false;
 
   bool repeated = false;
