@@ -40,6 +40,15 @@ def test_images_overwritten_while_the_station_is_busy_raise_an_alarm(serve, imag
     assert [result["route"] for result in station.wait_for_results(1)] == ["accept"]
 
 
+@pytest.mark.parametrize("level", [0, 255])
+def test_so_does_one_that_is_clipped_like_the_next(serve, level):
+    station = serve(watch={"settle_seconds": 5, "poll_seconds": 0.05})
+    for corner in (1, 2):
+        (station.hot / "image.pgm").write_bytes(b"P5 96 96 255\n" + bytes([corner] + [level] * (96 * 96 - 1)))
+        time.sleep(0.2)
+    assert "image.pgm" in station.alarm("lost_image")
+
+
 def test_so_do_those_that_are_overwritten_on_a_share_or_deleted_as_they_wait(serve, images, tmp_path):
     station = serve(watch=QUICK, storage={"stop_free_gb": 1e6})
     # A write through a link outside the folder raises no event in it, like one from another host.

@@ -48,7 +48,7 @@ Duration age_on_arrival(const fs::path& root, const std::string& name, const Fil
 Glimpse::Glimpse(const fs::path& file, std::int64_t size)
     : offset_(size / 2), bytes_(size == 0 ? "" : bytes_at(file, offset_, kGlimpseBytes)) {}
 
-bool Glimpse::is_blank() const { return bytes_.find_first_not_of('\0') == std::string::npos; }
+bool Glimpse::is_blank() const { return std::ranges::adjacent_find(bytes_, std::not_equal_to()) == bytes_.end(); }
 
 bool Glimpse::is_still_in(const fs::path& file) const {
   // A writer may set the size first, and fill in the zeros later.

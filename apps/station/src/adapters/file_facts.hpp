@@ -25,7 +25,7 @@ class Glimpse {
   Glimpse() = default;
   Glimpse(const std::filesystem::path& file, std::int64_t size);
 
-  /// Whether nothing had been written there yet.
+  /// Whether it tells nothing, as where the file is yet to be filled or the image is clipped.
   bool is_blank() const;
   bool is_still_in(const std::filesystem::path& file) const;
 

@@ -24,8 +24,7 @@ void PendingFiles::hear(const std::vector<FolderEvent>& events, Instant noticed)
     // Setting a file's date may be reported as writing too, but only a real write gives it two equal times.
     file->open = file->heard.writing && (file->open || file->version.modified == file->version.changed);
     if (last != Kind::closed && last != Kind::renamed) continue;
-    // A new name may yet prove to be a temporary one. One that is used again may be overwritten soon, so it cannot
-    // wait.
+    // A new name may yet prove to be a temporary one, but one that is used again may be overwritten soon.
     if (last == Kind::renamed || file->overwrote || owner_.knows_name(name)) file->due = Clock::now();
     file->finished = has_image_extension(name) || file->due <= Clock::now();
   }
@@ -86,7 +85,7 @@ bool PendingFiles::check_for_overwriting(const std::string& name, PendingFile& f
   int& writes = file.heard.writes;
   if (file.glimpse.is_blank()) {
     // FTP makes the file empty, and opens it again to fill it.
-    if (!then.writing && then.writes == 1 && writes > 1) --writes;
+    if (file.version.size == 0 && !then.writing && then.writes == 1 && writes > 1) --writes;
     return false;
   }
   if (file.glimpse.is_still_in(settings_.folder / name)) {

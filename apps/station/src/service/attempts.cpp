@@ -98,8 +98,9 @@ Record decide_part(const OpenPart& part) {
     record.reason = Reason::missing_view;
   }
   if ((part.abandoned || part.lapsed) && record.route == Route::resample) record.route = Route::review;
-  if (!part.remark.empty() && record.route != Route::accept)
+  if (!part.remark.empty() && record.route != Route::accept) {
     record.detail += (record.detail.empty() ? "" : "; ") + part.remark;
+  }
   return record;
 }
 
