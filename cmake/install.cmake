@@ -2,11 +2,11 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-foreach(module fuzzy features pipeline)
-  install(TARGETS kilnsight_${module} EXPORT kilnsight-targets COMPONENT library
-    INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-  install(DIRECTORY ${module}/include/ TYPE INCLUDE COMPONENT library)
-endforeach()
+get_property(libraries GLOBAL PROPERTY KILNSIGHT_LIBRARIES)
+install(TARGETS ${libraries} EXPORT kilnsight-targets COMPONENT library
+  ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/kilnsight COMPONENT library
+  INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY fuzzy/include/ features/include/ pipeline/include/ TYPE INCLUDE COMPONENT library)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/kilnsight)
 install(EXPORT kilnsight-targets NAMESPACE kilnsight:: DESTINATION ${package_folder} COMPONENT library)
 write_basic_package_version_file(kilnsight-config-version.cmake COMPATIBILITY SameMajorVersion)

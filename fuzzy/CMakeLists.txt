@@ -1,2 +1,1 @@
-kilnsight_library(fuzzy)
-target_link_libraries(kilnsight_fuzzy PUBLIC Eigen3::Eigen PRIVATE TBB::tbb fmt::fmt PkgConfig::hwy)
+kilnsight_module(fuzzy FOLDERS numeric clustering classifiers rules USES Eigen3::Eigen)

@@ -1,19 +1,19 @@
 find_package(CLI11 REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-if(NOT KILNSIGHT_STATION)
-  list(FILTER sources EXCLUDE REGEX "/serve\\.cpp$")
-endif()
-add_executable(kilnsight ${sources})
+add_executable(kilnsight
+  check.cpp console.cpp evaluate.cpp explain.cpp features.cpp init.cpp inspect.cpp main.cpp options.cpp table.cpp
+  train.cpp)
+target_link_libraries(kilnsight PRIVATE kilnsight::pipeline kilnsight_diagnostics kilnsight_generator kilnsight_io
+  kilnsight_report kilnsight_table CLI11::CLI11)
 set_target_properties(kilnsight PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_definitions(kilnsight PRIVATE KILNSIGHT_VERSION="${PROJECT_VERSION}")
+kilnsight_warnings(kilnsight)
 # What `init` writes.
-target_link_libraries(kilnsight PRIVATE kilnsight::generator)
 kilnsight_embed(kilnsight NAMESPACE kilnsight::configs HEADER default_recipe.hpp
   FILES ${PROJECT_SOURCE_DIR}/configs/default.yaml)
-target_link_libraries(kilnsight PRIVATE kilnsight::pipeline CLI11::CLI11 TBB::tbb fmt::fmt)
-kilnsight_warnings(kilnsight)
+
 if(KILNSIGHT_STATION)
+  target_sources(kilnsight PRIVATE serve.cpp)
   target_compile_definitions(kilnsight PRIVATE KILNSIGHT_STATION)
-  target_link_libraries(kilnsight PRIVATE kilnsight::station)
+  target_link_libraries(kilnsight PRIVATE kilnsight_station)
 endif()

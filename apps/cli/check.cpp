@@ -1,7 +1,7 @@
+#include "base/text.hpp"
 #include "commands.hpp"
 #include "console.hpp"
-#include "kilnsight/pipeline/survey.hpp"
-#include "kilnsight/pipeline/text.hpp"
+#include "diagnostics/diagnostics.hpp"
 #include "options.hpp"
 
 namespace kilnsight::cli {

@@ -1,8 +1,8 @@
+#include "base/text.hpp"
 #include "commands.hpp"
 #include "console.hpp"
 #include "kilnsight/pipeline/error.hpp"
-#include "kilnsight/pipeline/text.hpp"
-#include "kilnsight/pipeline/trials.hpp"
+#include "kilnsight/pipeline/evaluation.hpp"
 #include "options.hpp"
 
 namespace kilnsight::cli {
@@ -20,7 +20,7 @@ struct EvaluateArguments {
 
 Evaluation run_trial(const EvaluateArguments& arguments) {
   ProgressBar bar("Evaluating");
-  TrialOptions options{.each_image = arguments.each_image, .warn = warn, .progress = std::ref(bar)};
+  EvaluationOptions options{.each_image = arguments.each_image, .warn = warn, .progress = std::ref(bar)};
   if (!arguments.report.folder.empty()) options.report = arguments.report;
   RecipeChanges changes = arguments.changes;
   if (arguments.each_image) changes.assignments.emplace_back("parts.views=1");
@@ -28,7 +28,7 @@ Evaluation run_trial(const EvaluateArguments& arguments) {
   const Paths& paths = arguments.paths;
   if (arguments.folds > 0) {
     const Recipe recipe = load_recipe(changes);
-    return evaluate_folds(load_dataset(paths, recipe, warn), recipe, arguments.folds, options);
+    return cross_validate(load_dataset(paths, recipe, warn), recipe, arguments.folds, options);
   }
   if (paths.size() < 2) throw InputError("give a model and a data set, or --folds and a data set");
   const Inspector inspector(require_model(paths.front()), changes);

@@ -1,13 +1,13 @@
 #include "kilnsight/pipeline/explain.hpp"
 
+#include "base/files.hpp"
+#include "base/outputs.hpp"
+#include "base/text.hpp"
 #include "commands.hpp"
 #include "console.hpp"
 #include "kilnsight/pipeline/error.hpp"
-#include "kilnsight/pipeline/files.hpp"
-#include "kilnsight/pipeline/outputs.hpp"
-#include "kilnsight/pipeline/pictures.hpp"
-#include "kilnsight/pipeline/text.hpp"
 #include "options.hpp"
+#include "report/pictures/pictures.hpp"
 
 namespace kilnsight::cli {
 namespace {

@@ -1,6 +1,6 @@
 #include "commands.hpp"
 #include "console.hpp"
-#include "kilnsight/pipeline/survey.hpp"
+#include "diagnostics/diagnostics.hpp"
 #include "options.hpp"
 
 namespace kilnsight::cli {

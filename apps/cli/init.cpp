@@ -2,13 +2,13 @@
 
 #include <filesystem>
 
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "commands.hpp"
 #include "console.hpp"
 #include "default_recipe.hpp"
-#include "kilnsight/generator/sample_set.hpp"
+#include "generator/sample_set.hpp"
 #include "kilnsight/pipeline/error.hpp"
-#include "kilnsight/pipeline/files.hpp"
-#include "kilnsight/pipeline/text.hpp"
 
 namespace kilnsight::cli {
 namespace {

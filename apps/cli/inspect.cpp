@@ -1,11 +1,11 @@
+#include "base/text.hpp"
 #include "commands.hpp"
 #include "console.hpp"
 #include "kilnsight/pipeline/error.hpp"
 #include "kilnsight/pipeline/formats.hpp"
-#include "kilnsight/pipeline/route_counts.hpp"
-#include "kilnsight/pipeline/sorter.hpp"
-#include "kilnsight/pipeline/text.hpp"
 #include "options.hpp"
+#include "report/records/route_counts.hpp"
+#include "report/records/sorter.hpp"
 
 namespace kilnsight::cli {
 namespace {

@@ -7,10 +7,10 @@
 #include <optional>
 #include <sstream>
 
+#include "base/text.hpp"
 #include "commands.hpp"
 #include "console.hpp"
 #include "kilnsight/pipeline/error.hpp"
-#include "kilnsight/pipeline/text.hpp"
 
 namespace {
 

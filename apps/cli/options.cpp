@@ -1,8 +1,8 @@
 #include "options.hpp"
 
 #include "console.hpp"
+#include "io/images/image_file.hpp"
 #include "kilnsight/pipeline/error.hpp"
-#include "kilnsight/pipeline/image_file.hpp"
 
 namespace kilnsight::cli {
 

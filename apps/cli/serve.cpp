@@ -1,4 +1,4 @@
-#include "kilnsight/station/serve.hpp"
+#include "station/serve.hpp"
 
 #include "commands.hpp"
 

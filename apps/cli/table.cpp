@@ -1,8 +1,9 @@
-#include "kilnsight/pipeline/table.hpp"
+#include "table/table.hpp"
 
 #include <charconv>
 #include <memory>
 
+#include "base/text.hpp"
 #include "commands.hpp"
 #include "console.hpp"
 #include "kilnsight/pipeline/names.hpp"

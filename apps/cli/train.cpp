@@ -1,12 +1,13 @@
 #include <fmt/core.h>
 
+#include "base/outputs.hpp"
+#include "base/text.hpp"
 #include "commands.hpp"
 #include "console.hpp"
+#include "io/images/image_file.hpp"
 #include "kilnsight/pipeline/error.hpp"
-#include "kilnsight/pipeline/image_file.hpp"
-#include "kilnsight/pipeline/outputs.hpp"
-#include "kilnsight/pipeline/text.hpp"
-#include "kilnsight/pipeline/trials.hpp"
+#include "kilnsight/pipeline/evaluation.hpp"
+#include "kilnsight/pipeline/train.hpp"
 #include "options.hpp"
 
 namespace kilnsight::cli {

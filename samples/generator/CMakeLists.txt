@@ -1,2 +1,4 @@
-kilnsight_library(generator)
-target_link_libraries(kilnsight_generator PUBLIC OpenCV::core PRIVATE OpenCV::imgproc OpenCV::imgcodecs fmt::fmt)
+kilnsight_folder(
+  SOURCES defects.cpp glaze.cpp sample_set.cpp tile.cpp
+  USES OpenCV::core
+  LINKS OpenCV::imgproc OpenCV::imgcodecs fmt::fmt)

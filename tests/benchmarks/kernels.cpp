@@ -5,9 +5,9 @@
 #include <cstdlib>
 #include <opencv2/imgcodecs.hpp>
 
+#include "base/files.hpp"
 #include "kilnsight/features/image_texture.hpp"
 #include "kilnsight/fuzzy/cluster.hpp"
-#include "kilnsight/pipeline/files.hpp"
 #include "kilnsight/pipeline/inspector.hpp"
 
 namespace kilnsight {

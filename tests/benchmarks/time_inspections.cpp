@@ -3,7 +3,7 @@
 #include <chrono>
 #include <iostream>
 
-#include "kilnsight/pipeline/image_file.hpp"
+#include "io/images/image_file.hpp"
 #include "kilnsight/pipeline/inspector.hpp"
 
 int main(int argc, char** argv) try {

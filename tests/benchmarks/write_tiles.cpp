@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <opencv2/imgcodecs.hpp>
 
-#include "kilnsight/generator/tile.hpp"
+#include "generator/tile.hpp"
 
 int main(int argc, char** argv) {
   if (argc != 5) return 2;

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <opencv2/core.hpp>
 
-#include "cells/kernels.hpp"
+#include "descriptors/texture/kernels.hpp"
 #include "every_target.hpp"
 
 namespace kilnsight::features::kernels {

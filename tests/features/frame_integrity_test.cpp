@@ -5,7 +5,7 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "kilnsight/generator/tile.hpp"
+#include "generator/tile.hpp"
 
 namespace kilnsight::features {
 namespace {

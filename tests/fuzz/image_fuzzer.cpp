@@ -2,8 +2,8 @@
 #include <cstdint>
 #include <cstdlib>
 
+#include "io/images/image_file.hpp"
 #include "kilnsight/pipeline/error.hpp"
-#include "kilnsight/pipeline/image_file.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
   const std::vector<cv::Mat> frames = kilnsight::decode_frames({reinterpret_cast<const char*>(data), size}, {});

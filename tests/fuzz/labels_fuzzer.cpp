@@ -3,9 +3,9 @@
 #include <cstdlib>
 #include <opencv2/core.hpp>
 
-#include "datasets/yolo_text.hpp"
+#include "base/files.hpp"
+#include "io/datasets/yolo_text.hpp"
 #include "kilnsight/pipeline/error.hpp"
-#include "kilnsight/pipeline/files.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
   using namespace kilnsight;

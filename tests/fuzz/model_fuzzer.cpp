@@ -9,9 +9,9 @@
 #include <nlohmann/json.hpp>
 #include <opencv2/core.hpp>
 
+#include "base/files.hpp"
+#include "io/images/image_file.hpp"
 #include "kilnsight/pipeline/error.hpp"
-#include "kilnsight/pipeline/files.hpp"
-#include "kilnsight/pipeline/image_file.hpp"
 #include "kilnsight/pipeline/inspector.hpp"
 
 namespace {

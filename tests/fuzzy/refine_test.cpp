@@ -4,8 +4,8 @@
 
 #include <random>
 
-#include "dense.hpp"
 #include "every_target.hpp"
+#include "numeric/dense.hpp"
 
 namespace kilnsight::fuzzy {
 namespace {

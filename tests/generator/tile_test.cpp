@@ -1,11 +1,11 @@
-#include "kilnsight/generator/tile.hpp"
+#include "generator/tile.hpp"
 
 #include <gtest/gtest.h>
 
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "kilnsight/generator/sample_set.hpp"
+#include "generator/sample_set.hpp"
 
 namespace kilnsight::generator {
 namespace {

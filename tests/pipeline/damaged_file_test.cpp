@@ -1,5 +1,5 @@
 #include "input_support.hpp"
-#include "kilnsight/pipeline/image_file.hpp"
+#include "io/images/image_file.hpp"
 
 namespace kilnsight::input_test {
 namespace {

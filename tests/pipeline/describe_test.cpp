@@ -1,4 +1,4 @@
-#include "kilnsight/pipeline/describe.hpp"
+#include "report/explanations/describe.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,10 +1,10 @@
-#include "training/duplicates.hpp"
+#include "train/inventory/duplicates.hpp"
 
 #include <opencv2/imgproc.hpp>
 #include <set>
 
 #include "input_support.hpp"
-#include "kilnsight/pipeline/image_file.hpp"
+#include "io/images/image_file.hpp"
 
 namespace kilnsight::input_test {
 

@@ -1,9 +1,10 @@
-#include "kilnsight/pipeline/files.hpp"
+#include "base/files.hpp"
 
 #include <sys/resource.h>
 
 #include <csignal>
 
+#include "base/text.hpp"
 #include "input_support.hpp"
 #include "kilnsight/pipeline/names.hpp"
 

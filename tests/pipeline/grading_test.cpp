@@ -1,4 +1,4 @@
-#include "kilnsight/pipeline/grading.hpp"
+#include "config/grading.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,4 +1,4 @@
-#include "kilnsight/pipeline/image_file.hpp"
+#include "io/images/image_file.hpp"
 
 #include <png.h>
 #include <tiffio.h>

@@ -1,9 +1,9 @@
 #include <functional>
 #include <opencv2/imgproc.hpp>
 
+#include "generator/tile.hpp"
 #include "input_support.hpp"
-#include "kilnsight/generator/tile.hpp"
-#include "training/inventory.hpp"
+#include "train/inventory/inventory.hpp"
 
 namespace kilnsight::input_test {
 

@@ -7,7 +7,7 @@
 #include "base/in_order.hpp"
 #include "base/wording.hpp"
 #include "kilnsight/pipeline/formats.hpp"
-#include "kilnsight/pipeline/pictures.hpp"
+#include "report/pictures/pictures.hpp"
 
 namespace kilnsight {
 namespace {

@@ -5,8 +5,8 @@
 #include <locale>
 #include <random>
 
+#include "config/settings.hpp"
 #include "input_support.hpp"
-#include "kilnsight/pipeline/settings.hpp"
 
 namespace kilnsight::input_test {
 

@@ -2,8 +2,8 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "detection/cell_groups.hpp"
-#include "detection/defect_size.hpp"
+#include "detect/cell_groups.hpp"
+#include "detect/defect_size.hpp"
 
 namespace kilnsight {
 namespace {

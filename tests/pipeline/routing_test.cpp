@@ -2,7 +2,7 @@
 
 #include <opencv2/core.hpp>
 
-#include "inspection/calibration.hpp"
+#include "decide/calibration.hpp"
 #include "kilnsight/pipeline/inspector.hpp"
 #include "model/model_data.hpp"
 

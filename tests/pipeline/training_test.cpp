@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 
+#include "generator/tile.hpp"
 #include "input_support.hpp"
-#include "kilnsight/generator/tile.hpp"
 #include "kilnsight/pipeline/inspector.hpp"
 #include "kilnsight/pipeline/train.hpp"
 #include "model/model_file.hpp"

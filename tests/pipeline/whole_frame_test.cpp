@@ -2,10 +2,10 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "detection/frame_sizes.hpp"
+#include "checks/frame_sizes.hpp"
+#include "generator/tile.hpp"
 #include "input_support.hpp"
-#include "kilnsight/generator/tile.hpp"
-#include "kilnsight/pipeline/batch.hpp"
+#include "kilnsight/pipeline/inspector.hpp"
 #include "kilnsight/pipeline/train.hpp"
 
 namespace kilnsight::input_test {

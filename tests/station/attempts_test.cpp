@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "bench.hpp"
-#include "refusal.hpp"
+#include "station/refusal.hpp"
 
 namespace kilnsight::station {
 namespace {

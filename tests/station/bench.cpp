@@ -2,11 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include "journal/history.hpp"
-#include "kilnsight/generator/tile.hpp"
-#include "kilnsight/pipeline/files.hpp"
-#include "kilnsight/pipeline/pictures.hpp"
+#include "base/files.hpp"
+#include "generator/tile.hpp"
 #include "kilnsight/pipeline/train.hpp"
+#include "report/pictures/pictures.hpp"
+#include "station/journal/history.hpp"
 
 namespace kilnsight::station {
 

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <nlohmann/json_fwd.hpp>
 
-#include "service/line.hpp"
+#include "station/service/line.hpp"
 
 namespace kilnsight::station {
 

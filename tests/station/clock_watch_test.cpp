@@ -1,4 +1,4 @@
-#include "service/clock_watch.hpp"
+#include "station/service/clock_watch.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,7 +1,7 @@
-#include "adapters/folder_scan.hpp"
+#include "station/adapters/folder_scan.hpp"
 
+#include "base/files.hpp"
 #include "bench.hpp"
-#include "kilnsight/pipeline/files.hpp"
 
 namespace kilnsight::station {
 namespace {

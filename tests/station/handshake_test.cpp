@@ -1,4 +1,4 @@
-#include "adapters/handshake.hpp"
+#include "station/adapters/handshake.hpp"
 
 #include "bench.hpp"
 

@@ -1,4 +1,4 @@
-#include "http/http_server.hpp"
+#include "station/http/http_server.hpp"
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -38,7 +38,7 @@ TEST(HttpConnections, SendWithoutDelay) {
       ::getsockname(socket, reinterpret_cast<sockaddr*>(&address), &size);
     }
   }
-  const Descriptor client(::socket(AF_INET, SOCK_STREAM, 0));
+  const FileDescriptor client(::socket(AF_INET, SOCK_STREAM, 0));
   ASSERT_EQ(::connect(client.get(), reinterpret_cast<sockaddr*>(&address), size), 0);
   const std::string_view request = "GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n";
   ASSERT_GT(::write(client.get(), request.data(), request.size()), 0);

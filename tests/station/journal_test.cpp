@@ -2,14 +2,14 @@
 #include <opencv2/core.hpp>
 
 #include "bench.hpp"
-#include "journal/export.hpp"
-#include "journal/history.hpp"
-#include "journal/retention.hpp"
-#include "journal/reviews.hpp"
+#include "io/images/image_file.hpp"
 #include "kilnsight/pipeline/dataset.hpp"
 #include "kilnsight/pipeline/error.hpp"
-#include "kilnsight/pipeline/image_file.hpp"
-#include "refusal.hpp"
+#include "station/journal/export.hpp"
+#include "station/journal/history.hpp"
+#include "station/journal/retention.hpp"
+#include "station/journal/reviews.hpp"
+#include "station/refusal.hpp"
 
 namespace kilnsight::station {
 namespace {

@@ -1,7 +1,7 @@
-#include "service/monitor.hpp"
+#include "station/service/monitor.hpp"
 
 #include "bench.hpp"
-#include "service/incidents.hpp"
+#include "station/service/incidents.hpp"
 
 namespace kilnsight::station {
 namespace {

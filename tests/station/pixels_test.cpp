@@ -2,9 +2,9 @@
 #include <opencv2/core.hpp>
 
 #include "bench.hpp"
-#include "journal/history.hpp"
-#include "kilnsight/pipeline/image_file.hpp"
-#include "service/service.hpp"
+#include "io/images/image_file.hpp"
+#include "station/journal/history.hpp"
+#include "station/service/service.hpp"
 
 namespace kilnsight::station {
 namespace {

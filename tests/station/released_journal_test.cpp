@@ -1,10 +1,10 @@
 #include <nlohmann/json.hpp>
 
 #include "bench.hpp"
-#include "journal/history.hpp"
-#include "journal/retention.hpp"
-#include "journal/reviews.hpp"
-#include "kilnsight/pipeline/image_file.hpp"
+#include "io/images/image_file.hpp"
+#include "station/journal/history.hpp"
+#include "station/journal/retention.hpp"
+#include "station/journal/reviews.hpp"
 
 namespace kilnsight::station {
 namespace {

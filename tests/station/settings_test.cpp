@@ -1,7 +1,7 @@
+#include "base/files.hpp"
 #include "bench.hpp"
 #include "kilnsight/pipeline/error.hpp"
-#include "kilnsight/pipeline/files.hpp"
-#include "service/changeover.hpp"
+#include "station/service/changeover.hpp"
 
 namespace kilnsight::station {
 namespace {

@@ -2,7 +2,7 @@
 #include <random>
 
 #include "bench.hpp"
-#include "refusal.hpp"
+#include "station/refusal.hpp"
 
 namespace kilnsight::station {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 // A frame, throughout Kilnsight, is a grey or BGR cv::Mat of 8 or 16 bits whose white is 255 or 65535.
-#include "kilnsight/features/makeup.hpp"
+#include "kilnsight/features/colour_histogram.hpp"
 #include "kilnsight/features/pixels.hpp"
 
 namespace kilnsight::features {

@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "kilnsight/pipeline/record.hpp"
+#include "kilnsight/pipeline/dataset.hpp"
+#include "kilnsight/pipeline/report.hpp"
 
 // How well records agree with the truth.
 namespace kilnsight {
@@ -75,5 +76,22 @@ Evaluation evaluate(std::span<const Outcome> outcomes);
 std::string evaluation_in_words(const Evaluation& evaluation);
 /// The same as one line of JSON, without a line break.
 std::string evaluation_json_text(const Evaluation& evaluation);
+
+struct EvaluationOptions {
+  /// Whether each image gets a record of its own, in place of each part. The recipe's `parts.views` must then be 1.
+  bool each_image = false;
+  /// A page with the figures, the trade-off and the worst mistakes.
+  std::optional<ReportOptions> report;
+  Notify warn;
+  /// Told the share of the work that is done, from one thread at a time.
+  std::function<void(double share)> progress;
+};
+
+/// Inspects the data set. A part with any defective image is defective, of its most frequent defect class.
+Evaluation evaluate_model(const Inspector& inspector, const Dataset& dataset, const EvaluationOptions& options = {});
+
+/// Trains once for each fold of parts, without it, and inspects it. Throws InputError.
+Evaluation cross_validate(const Dataset& dataset, const Recipe& recipe, int folds,
+                          const EvaluationOptions& options = {});
 
 }  // namespace kilnsight

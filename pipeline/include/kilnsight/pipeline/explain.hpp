@@ -3,7 +3,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 
-#include "kilnsight/pipeline/batch.hpp"
+#include "kilnsight/pipeline/inspector.hpp"
 
 // A record holds everything that decided it, so it is explained without its images.
 namespace kilnsight {

@@ -6,9 +6,10 @@
 #include <string_view>
 
 #include "kilnsight/pipeline/record.hpp"
-#include "kilnsight/pipeline/text.hpp"
 
 namespace kilnsight {
+
+using Names = std::vector<std::string>;
 
 /// The names of an enum's values as recipes and records spell them, in the enum's order: `names_of(Route{})`.
 const Names& names_of(Route);

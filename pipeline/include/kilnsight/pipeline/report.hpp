@@ -3,8 +3,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "kilnsight/pipeline/batch.hpp"
-#include "kilnsight/pipeline/route_counts.hpp"
+#include "kilnsight/pipeline/inspector.hpp"
 
 // A report is one file, FOLDER/index.html, that needs no network and runs no script. It replaces an earlier report,
 // but never another page of that name.
@@ -22,6 +21,7 @@ inline std::filesystem::path report_file(const std::filesystem::path& folder) { 
 std::filesystem::path prepare_report(const std::filesystem::path& folder);
 
 class Gallery;
+class RouteCounts;
 
 /// The counts of a batch, and its worst parts with their explanations.
 class BatchReport {
@@ -37,7 +37,7 @@ class BatchReport {
  private:
   Inspector inspector_;
   std::filesystem::path file_;
-  RouteCounts counts_;
+  std::unique_ptr<RouteCounts> counts_;
   bool provisional_ = false;
   std::unique_ptr<Gallery> gallery_;
 };

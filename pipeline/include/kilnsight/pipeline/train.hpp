@@ -41,4 +41,7 @@ Training train(const Dataset& dataset, const Recipe& recipe, const Notify& warn 
 /// say that they are one.
 std::vector<int> assign_folds(const Dataset& dataset, const Recipe& recipe, int folds);
 
+/// What a new model can be expected to do, from its held-out images, and what to look at again: lines for a terminal.
+std::string training_summary(const Training& training);
+
 }  // namespace kilnsight

@@ -1,0 +1,44 @@
+#include "station/http/guard.hpp"
+
+#include "base/text.hpp"
+#include "kilnsight/pipeline/names.hpp"
+#include "station/network.hpp"
+
+namespace kilnsight::station {
+namespace {
+
+/// Takes as long wherever the first difference is.
+bool is_same_secret(std::string_view given, std::string_view secret) {
+  std::size_t difference = given.size() ^ secret.size();
+  for (std::size_t index = 0; index < given.size(); ++index) difference |= given[index] ^ secret[index % secret.size()];
+  return difference == 0;
+}
+
+}  // namespace
+
+void check_host(const Exchange& exchange, const std::string& token) {
+  const std::string host = lower_case(exchange.header("Host"));
+  const std::string name = host.substr(0, host.rfind(':'));
+  if (token.empty() && !host.empty() && name != "localhost" && !is_loopback(name)) {
+    throw HttpError(403, "with no http.token set, the station answers only to localhost and 127.0.0.1");
+  }
+}
+
+void check_caller(const Exchange& exchange, const std::string& token) {
+  const std::string origin = lower_case(exchange.header("Origin"));
+  const std::string host = lower_case(exchange.header("Host"));
+  const std::string site = exchange.header("Sec-Fetch-Site");
+  const bool own_origin = origin.empty() || origin == "http://" + host || origin == "https://" + host;
+  // The browser's own word counts first, since a proxy in front may have changed Host.
+  if (site.empty() ? !own_origin : site != "same-origin" && site != "none") {
+    throw HttpError(403, "pages of other sites may not use the station");
+  }
+  if (token.empty()) return;
+  constexpr std::string_view kScheme = "bearer ";
+  const std::string authorization = exchange.header("Authorization");
+  if (!lower_case(authorization).starts_with(kScheme) || !is_same_secret(authorization.substr(kScheme.size()), token)) {
+    throw HttpError(401, "this needs the station's token, as 'Authorization: Bearer TOKEN'");
+  }
+}
+
+}  // namespace kilnsight::station

@@ -1,0 +1,74 @@
+#include <nlohmann/json.hpp>
+
+#include "base/text.hpp"
+#include "io/images/image_file.hpp"
+#include "kilnsight/pipeline/formats.hpp"
+#include "report/pictures/pictures.hpp"
+#include "station/http/arguments.hpp"
+#include "station/http/endpoints.hpp"
+#include "station/journal/export.hpp"
+#include "station/journal/history.hpp"
+
+namespace kilnsight::station {
+namespace {
+
+using nlohmann::ordered_json;
+
+/// Browsers draw nothing much larger.
+constexpr int kLongestPictureSide = 16'384;
+
+int small_number(const ordered_json& value) {
+  if (!value.is_number_integer() || value < 0 || value > std::numeric_limits<int>::max()) {
+    throw HttpError(400, "shots and boxes are given in whole numbers, from 0");
+  }
+  return value;
+}
+
+}  // namespace
+
+void get_dossier(const Call& call) {
+  const auto find = [&](Database& db) { return dossier_json(db, call.numbers.at(0)); };
+  call.exchange.respond(200, kJsonType, json_text(call.service.journal().read(find)));
+}
+
+void get_picture(const Call& call) {
+  const auto find = [&](Database& db) { return kept_shot(db, call.numbers.at(0), small_number(call.numbers.at(1))); };
+  const KeptShot shot = call.service.journal().read(find);
+  // As the inspector saw it, and without loss: browsers show no TIFF, and a JPEG's artefacts look like pinholes.
+  const std::shared_ptr<const Product> product = call.service.changeover().product(shot.product);
+  const std::vector<cv::Mat> frames = decode_frames(shot.file_bytes, product->inspector.recipe().capture);
+  call.exchange.respond(200, "image/png", encode_png(viewable(frames.at(shot.page), kLongestPictureSide)));
+}
+
+void get_heat(const Call& call) {
+  const auto find = [&](Database& db) { return kept_heat(db, call.numbers.at(0), small_number(call.numbers.at(1))); };
+  call.exchange.respond(200, "image/png", call.service.journal().read(find));
+}
+
+void post_review(const Call& call) {
+  const ordered_json body = read_object(call.exchange, {"reviewer", "label", "boxes"});
+  Review review{.reviewer = body.value("reviewer", ""), .label = body.value("label", "")};
+  for (const ordered_json& box : body.value("boxes", ordered_json::array())) {
+    const auto side = [&](const char* key) { return small_number(box.at(key)); };
+    review.boxes.push_back({side("shot"), {side("x"), side("y"), side("width"), side("height")}});
+  }
+  call.exchange.respond(200, kJsonType, call.service.review(call.numbers.at(0), review));
+}
+
+void post_undo(const Call& call) {
+  const ordered_json body = read_object(call.exchange, {"reviewer"});
+  call.exchange.respond(200, kJsonType, call.service.undo_review(call.numbers.at(0), body.value("reviewer", "")));
+}
+
+void post_export(const Call& call) {
+  const ordered_json body = read_object(call.exchange, {"product"});
+  const std::string name = body.value("product", call.service.changeover().current().product->name);
+  const std::shared_ptr<const Product> product = call.service.changeover().product(name);
+  if (product->name != name) throw HttpError(404, "there is no product " + in_quotes(name));
+  if (const std::string fault = call.service.status().fault; !fault.empty()) throw HttpError(507, fault);
+  const Export written = call.service.journal().read(
+      [&](Database& db) { return export_reviews(db, *product, call.service.settings().data / "exports"); });
+  call.exchange.respond(200, kJsonType, json_text({{"folder", written.folder.string()}, {"images", written.images}}));
+}
+
+}  // namespace kilnsight::station

@@ -1,0 +1,52 @@
+#include "station/journal/intake.hpp"
+
+#include <xxhash.h>
+
+namespace kilnsight::station {
+
+Fingerprint fingerprint(std::string_view bytes, Fingerprint seed) {
+  return static_cast<Fingerprint>(XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed));
+}
+
+FileVersions inspected_files(Database& db) {
+  FileVersions files;
+  for (Statement row = db.query("SELECT name, size, modified, changed, content FROM files"); row.next();) {
+    files[row.text(0)] = {row.integer(1), row.integer(2), row.integer(3), row.integer(4)};
+  }
+  return files;
+}
+
+void note_file(Database& db, const std::string& name, const FileVersion& version) {
+  db.run("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?)", name, version.size, version.modified, version.changed,
+         version.content);
+}
+
+void forget_file(Database& db, const std::string& name) { db.run("DELETE FROM files WHERE name = ?", name); }
+
+std::optional<KnownRequest> find_request(Database& db, const std::string& key) {
+  Statement row =
+      db.query("SELECT content, open_part, json FROM requests LEFT JOIN records USING (result) WHERE key = ?", key);
+  if (!row.next()) return std::nullopt;
+  return KnownRequest{row.integer(0), row.integer(1), row.text(2)};
+}
+
+void note_request(Database& db, const std::string& key, Fingerprint content, RowId open_part, RowId result) {
+  db.run("INSERT INTO requests VALUES (?, ?, ?, ?, nullif(?, 0))", key, timestamp_now(), content, open_part, result);
+}
+
+void answer_requests(Database& db, RowId open_part, RowId result) {
+  db.run("UPDATE requests SET result = ? WHERE open_part = ? AND result IS NULL", result, open_part);
+}
+
+bool is_recent_frame(Database& db, const std::string& camera, FramePrint frame) {
+  return db.integer("SELECT 1 FROM frames WHERE camera = ? AND (content = ? OR look = ?)", camera, frame.content,
+                    frame.look) != 0;
+}
+
+void note_frame(Database& db, const std::string& camera, FramePrint frame, int depth) {
+  db.run("INSERT INTO frames VALUES (NULL, ?, ?, ?, ?)", camera, timestamp_now(), frame.content, frame.look);
+  db.run("DELETE FROM frames WHERE id IN (SELECT id FROM frames WHERE camera = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
+         camera, depth);
+}
+
+}  // namespace kilnsight::station

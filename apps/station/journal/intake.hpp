@@ -1,0 +1,39 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "station/journal/database.hpp"
+#include "station/part.hpp"
+
+// What has come in already, so that nothing is inspected twice.
+namespace kilnsight::station {
+
+Fingerprint fingerprint(std::string_view bytes, Fingerprint seed = 0);
+
+using FileVersions = std::unordered_map<std::string, FileVersion>;
+FileVersions inspected_files(Database& db);
+void note_file(Database& db, const std::string& name, const FileVersion& version);
+void forget_file(Database& db, const std::string& name);
+
+/// An earlier request with an idempotency key.
+struct KnownRequest {
+  Fingerprint content = 0;
+  RowId open_part = 0;
+  /// Empty while its part waits for more views.
+  std::string json;
+};
+std::optional<KnownRequest> find_request(Database& db, const std::string& key);
+void note_request(Database& db, const std::string& key, Fingerprint content, RowId open_part, RowId result);
+/// Gives `result` to the requests that brought the earlier views of a part.
+void answer_requests(Database& db, RowId open_part, RowId result);
+
+/// A frame is known by its file's bytes, and by what was measured in it: a frozen camera may stamp a new time on it.
+struct FramePrint {
+  Fingerprint content = 0;
+  Fingerprint look = 0;
+};
+bool is_recent_frame(Database& db, const std::string& camera, FramePrint frame);
+/// Only the camera's last `depth` frames stay recent.
+void note_frame(Database& db, const std::string& camera, FramePrint frame, int depth);
+
+}  // namespace kilnsight::station

@@ -1,0 +1,95 @@
+#include "station/journal/reviews.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "base/text.hpp"
+#include "kilnsight/pipeline/names.hpp"
+#include "station/refusal.hpp"
+
+namespace kilnsight::station {
+namespace {
+
+using nlohmann::ordered_json;
+
+constexpr std::size_t kLongestLabel = 64;
+constexpr std::size_t kLongestReviewer = 100;
+constexpr std::array kReservedLabels = {"good",   "ok",    "unknown", "masks", "ground_truth", "images",
+                                        "labels", "train", "test",    "val",   "valid",        "validation"};
+
+struct Reviewable {
+  ordered_json record;
+  ordered_json shots;
+  bool labelled = false;
+};
+
+Reviewable find_reviewable(Database& db, RowId inspection, const std::string& reviewer) {
+  if (reviewer.find_first_not_of(' ') == std::string::npos || reviewer.size() > kLongestReviewer) {
+    throw Refusal(Refusal::Cause::invalid, fmt::format("reviewer must be a name of up to {} bytes", kLongestReviewer));
+  }
+  Statement row = db.query(
+      "SELECT records.json, exhibits.json, status FROM results JOIN records ON records.result = id "
+      "JOIN exhibits ON exhibits.result = id WHERE id = ?",
+      inspection);
+  if (!row.next()) {
+    throw Refusal(Refusal::Cause::unknown, fmt::format("no inspection {} is kept for review", inspection));
+  }
+  return {ordered_json::parse(row.text(0)), ordered_json::parse(row.text(1)).at("shots"), row.text(2) == "labelled"};
+}
+
+/// A label becomes a folder of the exported data set, where some names mean something else.
+void check_label(const std::string& label) {
+  if (label.empty() || label.size() > kLongestLabel || printable(label) != label ||
+      label.find_first_of("/\\") != std::string::npos || label.starts_with('.') || label.starts_with(' ') ||
+      label.ends_with(' ')) {
+    throw Refusal(Refusal::Cause::invalid,
+                  fmt::format("label must be a plain folder name of 1 to {} bytes, with no slash", kLongestLabel));
+  }
+  for (const char* reserved : kReservedLabels) {
+    if (lower_case(label) == reserved && label != kGoodLabel) {
+      throw Refusal(Refusal::Cause::invalid, fmt::format("'{}' cannot be the name of a defect", label));
+    }
+  }
+}
+
+ordered_json checked_boxes(const Review& review, const ordered_json& shots) {
+  ordered_json boxes = ordered_json::array();
+  for (const auto& [shot, box] : review.boxes) {
+    if (review.label == kGoodLabel) throw Refusal(Refusal::Cause::invalid, "a good part has no defect to mark");
+    const bool inside = shot >= 0 && shot < std::ssize(shots) && box.x >= 0 && box.y >= 0 && !box.empty() &&
+                        box.width <= shots[shot].at("width").get<int>() - box.x &&
+                        box.height <= shots[shot].at("height").get<int>() - box.y;
+    if (!inside) throw Refusal(Refusal::Cause::invalid, "a box must lie inside one of the part's images");
+    boxes.push_back({{"shot", shot}, {"x", box.x}, {"y", box.y}, {"width", box.width}, {"height", box.height}});
+  }
+  return boxes;
+}
+
+}  // namespace
+
+StoredResult append_review(Database& db, RowId inspection, const Review& review) {
+  Reviewable found = find_reviewable(db, inspection, review.reviewer);
+  if (found.labelled) throw Refusal(Refusal::Cause::conflict, "this part has been reviewed already; undo that first");
+  check_label(review.label);
+  found.record.update({{"kind", "review"},
+                       {"route", review.label == kGoodLabel ? "accept" : "reject"},
+                       {"reason", "reviewed"},
+                       {"class", review.label},
+                       {"inspection", inspection},
+                       {"reviewer", review.reviewer},
+                       {"boxes", checked_boxes(review, found.shots)}});
+  db.run("UPDATE results SET status = 'labelled' WHERE id = ?", inspection);
+  return append_result(db, found.record, inspection);
+}
+
+StoredResult append_undo(Database& db, RowId inspection, const std::string& reviewer) {
+  Reviewable found = find_reviewable(db, inspection, reviewer);
+  if (!found.labelled) throw Refusal(Refusal::Cause::conflict, "this part has no review to undo");
+  found.record.update({{"kind", "undo"}, {"inspection", inspection}, {"reviewer", reviewer}});
+  mark_unlabelled(db, inspection);
+  return append_result(db, found.record, inspection);
+}
+
+}  // namespace kilnsight::station

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <future>
+
+#include "station/journal/reviews.hpp"
+#include "station/service/changeover.hpp"
+#include "station/service/housekeeper.hpp"
+#include "station/service/incidents.hpp"
+#include "station/service/line.hpp"
+#include "station/service/status.hpp"
+
+namespace kilnsight::station {
+
+/// Both must be quick, and not call the service.
+struct PlcListener {
+  /// Hears one answer for each trigger that is taken.
+  std::function<void(const Answer&)> answer;
+  /// Hears of a worse result for a part than the one with the id `told`.
+  std::function<Correction(RowId told, const Answer& worse)> correct;
+};
+
+/// The station, less its protocols. Images and triggers join one queue. Workers analyse images side by side; a clerk
+/// then takes everything in its order of arrival to the Line, which records it. Any thread may call any method.
+class Service {
+ public:
+  /// Throws InputError.
+  explicit Service(StationSettings settings);
+  ~Service();
+
+  /// Throws Refusal if `submit` would, so that a caller need not fetch an image in vain.
+  void check_room() const;
+  /// Both this and the future throw Refusal, and then nothing has been recorded.
+  std::future<Receipt> submit(Arrival arrival);
+
+  void listen_for_answers(PlcListener listener);
+  /// Throws Refusal if the station is stopping or cannot record.
+  void trigger(PartNumber number);
+
+  /// Both give the new result's JSON, and throw Refusal.
+  std::string review(RowId inspection, const Review& review);
+  std::string undo_review(RowId inspection, const std::string& reviewer);
+
+  Status status() const;
+  /// Takes nothing more, and returns when all that was taken is on disk.
+  void drain();
+
+  const StationSettings& settings() const { return settings_; }
+  Journal& journal() { return journal_; }
+  Changeover& changeover() { return changeover_; }
+  Monitor& monitor() { return monitor_; }
+  Incidents& incidents() { return incidents_; }
+
+ private:
+  /// An image, or a trigger.
+  struct Job {
+    enum class Stage { waiting, analysing, ready };
+    Stage stage = Stage::waiting;
+    Instant time;
+    Analysed image;
+    std::optional<PartNumber> trigger;
+    std::promise<Receipt> receipt;
+  };
+
+  void report_lost_results();
+  LineEvents line_events();
+  bool correct_answer(const Answer& told, const Answer& worse);
+  void refuse_unless_working() const;
+  void refuse_unless_room() const;
+  bool is_full() const;
+  void run_worker();
+  void run_clerk();
+  void carry_out(Job& job);
+  void pass_time(Instant now);
+  std::string add_result(const std::function<StoredResult(Database&)>& append);
+  void note_result(RowId id);
+
+  const StationSettings settings_;
+  Journal journal_;
+  Changeover changeover_;
+  Monitor monitor_;
+  Incidents incidents_;
+  Housekeeper housekeeper_;
+  Line line_;
+
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  /// A deque leaves its jobs in place, so each is worked on with the lock released.
+  std::deque<Job> queue_;
+  int queued_images_ = 0;
+  bool draining_ = false;
+  RowId last_result_ = 0;
+  Instant last_tick_ = Clock::now();
+
+  std::mutex listener_mutex_;
+  PlcListener listener_;
+  std::vector<std::jthread> threads_;
+};
+
+}  // namespace kilnsight::station

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <array>
+#include <opencv2/core/mat.hpp>
+#include <string>
+#include <vector>
+
+#include "descriptors/texture/kernels.hpp"
+#include "kilnsight/features/cell_texture.hpp"
+
+namespace kilnsight::features {
+
+/// Scales of 1, 2, 4 and 8 pixels.
+inline constexpr int kScales = 4;
+
+/// Measures taken from whole planes of cells; they follow the pooled ones of every scale.
+enum Planar : std::uint8_t {
+  kShade = kScales * kernels::kPooledCount,
+  kBlotch16,
+  kBlotch32,
+  kBlotch64,
+  kStepX,
+  kStepY,
+  kDarkInColumn,
+  kBrightInColumn,
+  kDarkInRow,
+  kBrightInRow,
+  kFineDarkLine,
+  kDarkLine,
+  kBrightLine,
+  kGrainRunY,
+  kGrainGapY,
+  kGrainPurityY,
+  kGrainStepY,
+  kGrainBreakY,
+  kSeamY,
+  kGrainRunX,
+  kGrainGapX,
+  kGrainPurityX,
+  kGrainStepX,
+  kGrainBreakX,
+  kSeamX,
+  kRedness,
+  kBlueness,
+  kTint,
+  kMeasureCount,
+};
+
+constexpr int pooled_measure(int scale, int pooled) { return scale * kernels::kPooledCount + pooled; }
+
+/// The measures that some stages ask for, and where a cell keeps each.
+struct MeasureSet {
+  static constexpr int kUnused = -1;
+
+  std::array<int, kMeasureCount> slots{};
+  std::vector<CellFeature> names;
+  /// How many of the first slots are also averaged over wide windows.
+  int wide = 0;
+  /// Slots in a cell, with padding.
+  int depth = 0;
+
+  bool has(int measure) const { return slots.at(measure) != kUnused; }
+  int size() const { return static_cast<int>(names.size()); }
+};
+
+MeasureSet select_measures(const std::vector<std::string>& stages, bool colour);
+
+/// The measures of a frame's cells, while they are being taken.
+struct MeasuredCells {
+  const MeasureSet& set;
+  cv::Size grid;
+  /// CV_16S, a row for each row of cells: one measure after another, each padded to whole vectors.
+  cv::Mat values;
+
+  MeasuredCells(const MeasureSet& measures, cv::Size size);
+
+  /// Compresses and stores one measure of `count` cells of a row, if it is wanted.
+  void put(int measure, int row, int column, const float* cells, int count);
+  void put(int measure, const cv::Mat& plane);
+
+  /// Reorders each row so that a cell's `set.depth` values lie side by side, and returns them.
+  cv::Mat by_cell() &&;
+};
+
+}  // namespace kilnsight::features

@@ -1,0 +1,3 @@
+kilnsight_folder(
+  SOURCES outline.cpp part_area.cpp rectangle.cpp
+  LINKS OpenCV::imgproc)

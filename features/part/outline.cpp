@@ -1,0 +1,187 @@
+#include "part/outline.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <opencv2/imgproc.hpp>
+#include <optional>
+
+#include "part/median.hpp"
+#include "part/rectangle.hpp"
+
+namespace kilnsight::features {
+namespace {
+
+constexpr int kThumbnailSide = 256;
+constexpr int kProbes = 400;
+constexpr float kLeastContrast = 0.06F;
+// Keeps the blurred edge itself out of the part.
+constexpr float kOutlineInset = 2;
+
+cv::Vec3f colour_near(const cv::Mat& frame, cv::Point2f point) {
+  return colour_at(frame, std::clamp(cvFloor(point.x), 0, frame.cols - 1),
+                   std::clamp(cvFloor(point.y), 0, frame.rows - 1));
+}
+
+struct EdgeProbe {
+  cv::Point2f point;
+  cv::Point2f outwards;
+};
+
+// Evenly spaced around a convex shape.
+std::vector<EdgeProbe> probes_around(const Points& hull) {
+  const double spacing = cv::arcLength(hull, true) / kProbes;
+  const double turn = cv::contourArea(hull, true) > 0 ? 1 : -1;
+  std::vector<EdgeProbe> probes;
+  double travelled = 0;
+  for (std::size_t k = 0; k < hull.size(); ++k) {
+    const cv::Point2f segment = hull[(k + 1) % hull.size()] - hull[k];
+    const double length = cv::norm(segment);
+    for (; travelled < length; travelled += spacing) {
+      probes.push_back(
+          {hull[k] + segment * (travelled / length), cv::Point2f(segment.y, -segment.x) * (turn / length)});
+    }
+    travelled -= length;
+  }
+  return probes;
+}
+
+// Tells part from background by the distance from the colour of the frame's border.
+class Silhouette {
+ public:
+  explicit Silhouette(const cv::Mat& frame)
+      : frame_(frame), spacing_(cv::divUp(std::max(frame.cols, frame.rows), kThumbnailSide)) {
+    const cv::Size size(cv::divUp(frame.cols, spacing_), cv::divUp(frame.rows, spacing_));
+    for (int y = 0; y < size.height; ++y) {
+      const bool whole_row = y == 0 || y == size.height - 1;
+      for (int x = 0; x < size.width; x += whole_row ? 1 : std::max(1, size.width - 1)) border_.emplace_back(x, y);
+    }
+    for (int channel = 0; channel < 3; ++channel) {
+      std::vector<float> values;
+      values.reserve(border_.size());
+      for (const cv::Point point : border_) values.push_back(colour_near(frame, in_frame(point))[channel]);
+      background_[channel] = median_of(values);
+    }
+    cv::Mat1b distances(size);
+    for (int y = 0; y < size.height; ++y) {
+      for (int x = 0; x < size.width; ++x)
+        distances(y, x) = cv::saturate_cast<std::uint8_t>(255 * distance(in_frame({x, y})));
+    }
+    threshold_ = static_cast<float>(cv::threshold(distances, mask_, 0, 255, cv::THRESH_OTSU) + 0.5) / 255;
+    const double part = cv::mean(distances, mask_)[0] / 255;
+    contrast_ = static_cast<float>(part - cv::mean(distances, ~mask_)[0] / 255);
+    threshold_ = std::max(threshold_, static_cast<float>(part) / 2);
+    cv::morphologyEx(mask_, mask_, cv::MORPH_OPEN, cv::Mat());
+    cv::findContours(mask_, shapes_, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_SIMPLE);
+  }
+
+  // The largest shape, if it is solid, stands out, and leaves most of the border to the background.
+  std::vector<cv::Point> hull() const {
+    if (shapes_.empty() || contrast_ < kLeastContrast || border_share() > 0.45) return {};
+    const auto& largest =
+        *std::ranges::max_element(shapes_, {}, [](const auto& shape) { return cv::contourArea(shape); });
+    std::vector<cv::Point> hull;
+    cv::convexHull(largest, hull);
+    const double area = cv::contourArea(largest);
+    const bool solid = area > 0.8 * cv::contourArea(hull) && area > 0.05 * static_cast<double>(mask_.total());
+    return solid ? hull : std::vector<cv::Point>();
+  }
+
+  // In pixels. A shape that reaches the frame's border is a rail, or the next part on the belt.
+  double largest_piece_outside(const Points& outline) const {
+    const cv::Rect within(1, 1, mask_.cols - 2, mask_.rows - 2);
+    double largest = 0;
+    for (const std::vector<cv::Point>& shape : shapes_) {
+      const cv::Rect box = cv::boundingRect(shape);
+      const bool outside = cv::pointPolygonTest(outline, in_frame((box.tl() + box.br()) / 2), false) < 0;
+      if (outside && (box & within) == box) largest = std::max(largest, cv::contourArea(shape));
+    }
+    return largest * spacing_ * spacing_;
+  }
+
+  // Far enough out to miss a blurred edge, and by enough to miss the background's own texture and shading.
+  double share_unlike_background(const Points& outline) const {
+    std::vector<float> noise;
+    noise.reserve(border_.size());
+    for (const cv::Point point : border_) noise.push_back(distance(in_frame(point)));
+    const float least = std::max({kLeastContrast, 0.2F * contrast_, 5 * median_of(noise)});
+    const double reach = 6 + 0.01 * std::sqrt(cv::contourArea(outline));
+    const auto unlike = std::ranges::count_if(probes_around(outline), [&](const EdgeProbe& probe) {
+      return distance(probe.point + probe.outwards * reach) > least;
+    });
+    return static_cast<double>(unlike) / kProbes;
+  }
+
+  double relative_contrast() const { return contrast_ / (contrast_ + luma_of(background_)); }
+
+  double border_share() const {
+    const auto touching = std::ranges::count_if(border_, [&](cv::Point point) {
+      // The thumbnail's border lies a little inside the frame's own.
+      cv::Point2f outermost = in_frame(point);
+      if (point.x == 0 || point.x == mask_.cols - 1) outermost.x = point.x == 0 ? 0 : frame_.cols;
+      if (point.y == 0 || point.y == mask_.rows - 1) outermost.y = point.y == 0 ? 0 : frame_.rows;
+      return mask_(point) != 0 && distance(outermost) > threshold_;
+    });
+    return static_cast<double>(touching) / static_cast<double>(border_.size());
+  }
+
+  // The edge near a point of the hull, at full resolution; nothing where it is soft, as a shadow is, or missing.
+  std::optional<cv::Point2f> edge_near(cv::Point2f point, cv::Point2f outwards) const {
+    const float reach = 2.0F * spacing_ + 4;
+    for (int step = 0; step < 2 * reach; ++step) {
+      const cv::Point2f at = point + outwards * (reach - step);
+      if (distance(at) <= threshold_ || distance(at - 3 * outwards) <= threshold_) continue;
+      const float span = std::max(3.0F, spacing_ / 2.0F);
+      const bool beyond_frame = !cv::Rect2f({}, cv::Size2f(frame_.size())).contains(at + span * outwards);
+      if (beyond_frame || distance(at - span * outwards) - distance(at + span * outwards) > 0.4F * contrast_) {
+        return at - kOutlineInset * outwards;
+      }
+    }
+    return std::nullopt;
+  }
+
+  cv::Point2f in_frame(cv::Point point) const { return (cv::Point2f(point) + cv::Point2f(0.5F, 0.5F)) * spacing_; }
+
+ private:
+  float distance(cv::Point2f point) const { return colour_distance(colour_near(frame_, point), background_); }
+
+  const cv::Mat& frame_;
+  int spacing_;
+  std::vector<cv::Point> border_;
+  cv::Vec3f background_;
+  float threshold_ = 0;
+  float contrast_ = 0;
+  cv::Mat1b mask_;
+  std::vector<std::vector<cv::Point>> shapes_;
+};
+
+}  // namespace
+
+Outline whole_frame(cv::Size frame) {
+  const cv::Point2f far(cv::Point(frame.width, frame.height));
+  return {.corners = {{0, 0}, {far.x, 0}, far, {0, far.y}}};
+}
+
+Outline find_outline(const cv::Mat& frame) {
+  const Silhouette silhouette(frame);
+  Points hull;
+  for (const cv::Point point : silhouette.hull()) hull.push_back(silhouette.in_frame(point));
+  if (hull.size() < 3) return whole_frame(frame.size());
+
+  Points edge;
+  for (const auto& [point, outwards] : probes_around(hull)) {
+    if (const auto found = silhouette.edge_near(point, outwards)) edge.push_back(*found);
+  }
+  if (edge.size() < kProbes * 2 / 3) return whole_frame(frame.size());
+
+  const cv::RotatedRect box = cv::minAreaRect(hull);
+  if (cv::contourArea(hull) > 0.88 * box.size.area()) edge = complete_rectangle(edge, box);
+  Outline outline{
+      .on_background = true, .cut = silhouette.border_share() > 0.01, .contrast = silhouette.relative_contrast()};
+  cv::convexHull(edge, outline.corners);
+  outline.surround = silhouette.share_unlike_background(outline.corners);
+  outline.other_piece =
+      silhouette.largest_piece_outside(outline.corners) / std::max(1.0, cv::contourArea(outline.corners));
+  return outline;
+}
+
+}  // namespace kilnsight::features

@@ -1,0 +1,3 @@
+kilnsight_folder(
+  SOURCES capture.cpp colour_histogram.cpp fingerprint.cpp frame_integrity.cpp
+  LINKS kilnsight_part OpenCV::imgproc PkgConfig::xxhash)

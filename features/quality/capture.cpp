@@ -1,0 +1,83 @@
+#include "kilnsight/features/capture.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "part/median.hpp"
+#include "part/outline.hpp"
+#include "part/part_area.hpp"
+
+namespace kilnsight::features {
+namespace {
+
+constexpr int kExposureSamples = 2500;
+constexpr int kCoarseReach = 4;
+
+// The size of the second differences of brightness around a pixel, `reach` pixels each way.
+cv::Vec2d curvature(const cv::Mat& frame, int x, int y, int reach) {
+  const float twice = 2 * luma_at(frame, x, y);
+  return {std::abs(luma_at(frame, x - reach, y) + luma_at(frame, x + reach, y) - twice),
+          std::abs(luma_at(frame, x, y - reach) + luma_at(frame, x, y + reach) - twice)};
+}
+
+double median_edge_width(const cv::Mat& frame, const Outline& outline) {
+  constexpr int kReach = 16;
+  constexpr int kPlacesOnSide = 5;
+  std::vector<float> widths;
+  for (std::size_t side = 0; outline.on_background && side < outline.corners.size(); ++side) {
+    const cv::Point2f start = outline.corners[side];
+    const cv::Point2f run = outline.corners[(side + 1) % outline.corners.size()] - start;
+    const cv::Point across = std::abs(run.y) > std::abs(run.x) ? cv::Point(1, 0) : cv::Point(0, 1);
+    for (int place = 0; place < kPlacesOnSide; ++place) {
+      const cv::Point middle = start + run * ((place + 0.5) / kPlacesOnSide);
+      const auto level = [&](int step) {
+        const cv::Point at = middle + step * across;
+        return luma_at(frame, std::clamp(at.x, 0, frame.cols - 1), std::clamp(at.y, 0, frame.rows - 1));
+      };
+      float steepest = 1e-6F;
+      for (int step = -kReach; step < kReach; ++step)
+        steepest = std::max(steepest, std::abs(level(step + 1) - level(step)));
+      widths.push_back(std::abs(level(kReach) - level(-kReach)) / steepest);
+    }
+  }
+  return widths.empty() ? 0 : median_of(widths);
+}
+
+Exposure measure_exposure(const cv::Mat& frame, const Outline& outline, std::span<const cv::Range> spans) {
+  // Odd, so that the samples do not keep step with a JPEG's blocks.
+  const int spacing = static_cast<int>(std::sqrt(static_cast<double>(frame.total()) / kExposureSamples)) | 1;
+  std::vector<float> levels;
+  cv::Vec2d fine;
+  cv::Vec2d coarse;
+  for (int y = std::min(spacing, frame.rows) / 2; y < frame.rows; y += spacing) {
+    for (int x = spans[y].start + std::min(spacing, spans[y].size()) / 2; x < spans[y].end; x += spacing) {
+      levels.push_back(luma_at(frame, x, y));
+      if (std::min({x - spans[y].start, spans[y].end - 1 - x, y, frame.rows - 1 - y}) < kCoarseReach) continue;
+      fine += curvature(frame, x, y, 1);
+      coarse += curvature(frame, x, y, kCoarseReach);
+    }
+  }
+  if (levels.empty()) return {.black = 1};
+
+  const auto share = [&](auto test) {
+    return static_cast<double>(std::ranges::count_if(levels, test)) / static_cast<double>(levels.size());
+  };
+
+  // The worse direction counts, since a moving belt blurs only one.
+  return {.brightness = median_of(levels),
+          .saturated = share([](float level) { return level > kPureWhite; }),
+          .black = share([](float level) { return level < kPureBlack; }),
+          .focus = std::min(fine[0] / (coarse[0] + 1e-6), fine[1] / (coarse[1] + 1e-6)),
+          .edge_width = median_edge_width(frame, outline)};
+}
+
+}  // namespace
+
+Capture measure_capture(const cv::Mat& frame, bool find_part) {
+  Outline outline = find_part ? find_outline(frame) : whole_frame(frame.size());
+  const std::vector<cv::Range> spans = part_spans(outline, frame.size());
+  const Exposure exposure = measure_exposure(frame, outline, spans);
+  return {std::move(outline), exposure, measure_makeup(frame, spans)};
+}
+
+}  // namespace kilnsight::features

@@ -1,0 +1,66 @@
+#include "kilnsight/features/colour_histogram.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <opencv2/core.hpp>
+#include <vector>
+
+#include "kilnsight/features/pixels.hpp"
+
+namespace kilnsight::features {
+namespace {
+
+// Brightness, redness and blueness, with a value of each for every sampled pixel.
+using ColourAxes = std::array<std::vector<float>, 3>;
+
+template <class Pixel>
+ColourAxes sample_colours(const cv::Mat& frame, std::span<const cv::Range> spans) {
+  constexpr double kMostSamples = 70'000;
+  const int spacing = std::max(2, cvCeil(std::sqrt(static_cast<double>(frame.total()) / kMostSamples)));
+  ColourAxes axes;
+  auto& [brightness, redness, blueness] = axes;
+  for (int y = spacing / 2; y < frame.rows; y += spacing) {
+    const auto* row = frame.ptr<Pixel>(y);
+    // Staggered, so that an upright edge does not cross a whole column of samples at once.
+    for (int x = spans[y].start + y / spacing % spacing; x < spans[y].end; x += spacing) {
+      if (frame.channels() == 1) {
+        brightness.push_back(row[x]);
+        continue;
+      }
+      const Pixel* pixel = row + 3 * x;
+      brightness.push_back(luma_of(pixel));
+      redness.push_back(pixel[2] - pixel[1]);
+      blueness.push_back(pixel[0] - pixel[1]);
+    }
+  }
+  return axes;
+}
+
+float mean_of(const std::vector<float>& values) { return static_cast<float>(cv::mean(values)[0]); }
+
+}  // namespace
+
+Makeup measure_makeup(const cv::Mat& frame, std::span<const cv::Range> spans) {
+  ColourAxes axes =
+      frame.depth() == CV_8U ? sample_colours<std::uint8_t>(frame, spans) : sample_colours<std::uint16_t>(frame, spans);
+  Makeup makeup{};
+  if (axes[0].empty()) return makeup;
+  const float brightness = std::max(1.0F, mean_of(axes[0]));
+  // A shaded pixel of the part's own colour is no other colour.
+  for (std::vector<float>& hues : std::span(axes).subspan(1)) {
+    if (!hues.empty()) cv::scaleAdd(axes[0], -mean_of(hues) / brightness, hues, hues);
+  }
+  cv::subtract(axes[0], brightness, axes[0]);
+
+  cv::Mat beyond;
+  for (std::size_t k = 0; k < makeup.size(); ++k) {
+    const Departure& departure = kDepartures.at(k);
+    const std::vector<float>& values = axes.at(static_cast<std::size_t>(departure.axis));
+    if (values.empty()) continue;
+    cv::compare(values, departure.step * brightness, beyond, departure.step < 0 ? cv::CMP_LT : cv::CMP_GT);
+    makeup.at(k) = static_cast<float>(cv::countNonZero(beyond)) / static_cast<float>(values.size());
+  }
+  return makeup;
+}
+
+}  // namespace kilnsight::features

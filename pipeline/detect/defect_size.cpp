@@ -1,0 +1,127 @@
+#include "detect/defect_size.hpp"
+
+#include <algorithm>
+#include <opencv2/imgproc.hpp>
+
+#include "kilnsight/features/cell_texture.hpp"
+#include "kilnsight/fuzzy/quantile.hpp"
+
+namespace kilnsight {
+namespace {
+
+using features::kCellSize;
+
+// The part's pixels in some cells, every `step`th each way.
+struct PixelSample {
+  std::vector<cv::Point> places;
+  std::vector<cv::Vec3f> colours;
+
+  PixelSample(const cv::Mat& frame, const features::Outline& outline, std::span<const cv::Point> cells, int step) {
+    const auto on_part = [&](cv::Point2f point) {
+      return !outline.on_background || cv::pointPolygonTest(outline.corners, point, false) >= 0;
+    };
+    const auto holds = [&](cv::Rect box) {
+      return on_part(box.tl()) && on_part(box.br()) && on_part(cv::Point(box.x, box.br().y)) &&
+             on_part(cv::Point(box.br().x, box.y));
+    };
+    const cv::Rect extent = cv::boundingRect(std::vector(cells.begin(), cells.end()));
+    const bool all_on_part = holds({extent.tl() * kCellSize, extent.br() * kCellSize});
+    for (const cv::Point cell : cells) {
+      const cv::Rect box = cv::Rect(cell * kCellSize, cv::Size(kCellSize, kCellSize)) & cv::Rect({}, frame.size());
+      const bool whole = all_on_part || holds(box);
+      for (int y = box.y; y < box.br().y; y += step) {
+        for (int x = box.x; x < box.br().x; x += step) {
+          if (!whole && !on_part(cv::Point(x, y))) continue;
+          places.emplace_back(x, y);
+          colours.push_back(features::colour_at(frame, x, y));
+        }
+      }
+    }
+  }
+};
+
+std::vector<cv::Point> cells_around(std::span<const cv::Point> cells) {
+  const cv::Rect tight = cv::boundingRect(std::vector(cells.begin(), cells.end()));
+  const cv::Point origin = tight.tl() - cv::Point(1, 1);
+  cv::Mat1b own(tight.size() + cv::Size(2, 2), 0);
+  for (const cv::Point cell : cells) own(cell - origin) = 255;
+  cv::Mat grown;
+  cv::dilate(own, grown, cv::Mat());
+  std::vector<cv::Point> around;
+  cv::findNonZero(grown - own, around);
+  for (cv::Point& cell : around) cell += origin;
+  return around;
+}
+
+// Sound surface, and how far a pixel is from it.
+struct Backdrop {
+  cv::Vec3f colour;
+  double noise = 0;
+
+  explicit Backdrop(const std::vector<cv::Vec3f>& sample) {
+    std::vector<float> values(sample.size());
+    for (int channel = 0; channel < 3; ++channel) {
+      std::ranges::transform(sample, values.begin(), [&](const cv::Vec3f& each) { return each[channel]; });
+      colour[channel] = fuzzy::quantile(values, 0.5);
+    }
+    noise = 1.48 * fuzzy::quantile(distances(sample), 0.5);
+  }
+
+  float distance(const cv::Vec3f& other) const { return features::colour_distance(other, colour); }
+
+  std::vector<float> distances(const std::vector<cv::Vec3f>& sample) const {
+    std::vector<float> values(sample.size());
+    std::ranges::transform(sample, values.begin(), [&](const cv::Vec3f& each) { return distance(each); });
+    return values;
+  }
+};
+
+// Whether a pixel is only the blur beside something twice as plain.
+bool is_fringe(const cv::Mat& frame, cv::Point place, const Backdrop& backdrop) {
+  constexpr int kReach = 2;
+  const auto distance_at = [&](cv::Point at) {
+    return backdrop.distance(
+        features::colour_at(frame, std::clamp(at.x, 0, frame.cols - 1), std::clamp(at.y, 0, frame.rows - 1)));
+  };
+  const float own = distance_at(place);
+  for (int y = -kReach; y <= kReach; ++y) {
+    for (int x = -kReach; x <= kReach; ++x) {
+      if (distance_at(place + cv::Point(x, y)) > 2 * own) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+void measure_defect(const cv::Mat& frame, const features::Outline& outline, std::span<const cv::Point> cells,
+                    Finding& finding) {
+  const int step = cells.size() > 4000 ? 4 : cells.size() > 500 ? 2 : 1;
+  const PixelSample own(frame, outline, cells, step);
+  const PixelSample around(frame, outline, cells_around(cells), 4);
+  if (own.places.empty()) return;
+
+  const Backdrop backdrop(around.places.empty() ? own.colours : around.colours);
+  const std::vector<float> distances = backdrop.distances(own.colours);
+  const double peak = fuzzy::quantile(distances, 0.99);
+  // Half of the peak is where a blurred edge lies. A paler part counts too, as bare body does beside a black notch.
+  const double core = peak > 4 * backdrop.noise ? std::max(peak / 2, 3 * backdrop.noise) : 0;
+  const double pale = std::max(peak / 8, 5 * backdrop.noise);
+
+  const double surface = features::luma_of(backdrop.colour);
+  std::vector<cv::Point> pixels;
+  double difference = 0;
+  for (std::size_t k = 0; k < own.places.size(); ++k) {
+    if (distances[k] < core && (distances[k] < pale || is_fringe(frame, own.places[k], backdrop))) continue;
+    pixels.push_back(own.places[k]);
+    difference += std::abs(features::luma_of(own.colours[k]) - surface);
+  }
+  const cv::Size2f extent = cv::minAreaRect(pixels).size + cv::Size2f(step, step);
+  finding.area = static_cast<double>(pixels.size()) * step * step;
+  finding.length = std::max(extent.width, extent.height);
+  // An ellipse's width for this area and length, which unlike the extent stays true for a curved line.
+  finding.breadth = std::min<double>(std::min(extent.width, extent.height), 4 / CV_PI * finding.area / finding.length);
+  finding.contrast = difference / static_cast<double>(pixels.size()) / std::max(surface, 0.01);
+}
+
+}  // namespace kilnsight

@@ -1,0 +1,113 @@
+#include <fmt/format.h>
+
+#include "base/files.hpp"
+#include "base/outputs.hpp"
+#include "base/text.hpp"
+#include "base/wording.hpp"
+#include "checks/shape_limits.hpp"
+#include "diagnostics/each_page.hpp"
+#include "diagnostics/photograph.hpp"
+#include "kilnsight/features/capture.hpp"
+#include "kilnsight/fuzzy/quantile.hpp"
+#include "report/pictures/canvas.hpp"
+#include "report/pictures/pictures.hpp"
+
+namespace kilnsight {
+namespace {
+
+// Advice only: a model takes its limits from its own training images.
+constexpr double kMostClipped = 0.01;
+constexpr double kNoticedPiece = 0.05;
+
+constexpr double kDimmest = 0.15;
+constexpr double kSoftestFocus = 0.15;
+constexpr double kWidestEdge = 6;
+/// How far one photograph may be from the median of the set.
+constexpr double kOddRatio = 1.5;
+
+std::vector<std::string> advice_on(const Photograph& photograph) {
+  const auto& [outline, exposure, makeup] = photograph.capture;
+  std::vector<std::string> advice;
+  if (outline.cut)
+    advice.emplace_back("The outline runs out of the frame: move the camera, or leave rails out with capture.region.");
+  if (outline.on_background && outline.contrast < kLeastClearContrast) {
+    advice.emplace_back("The part hardly stands out, so its outline may stray: use a darker or a brighter background.");
+  } else if (leaves_much_out(outline)) {
+    advice.emplace_back(
+        "The outline leaves out a border or another part, so a model of such images inspects the whole frame.");
+  } else if (outline.other_piece > kNoticedPiece) {
+    advice.emplace_back("Another piece lies beside the part: clear it away, or photograph one part at a time.");
+  }
+  if (exposure.saturated > kMostClipped) {
+    advice.push_back(
+        fmt::format("{} of the part is pure white, which hides defects: expose less, or diffuse the light.",
+                    wording::percent(exposure.saturated)));
+  }
+  if (exposure.brightness < kDimmest) {
+    advice.emplace_back("It is dark: add light, or expose longer.");
+  } else if (exposure.black > kMostClipped) {
+    advice.push_back(fmt::format("{} of the part is pure black, which hides defects: light it more evenly.",
+                                 wording::percent(exposure.black)));
+  }
+  if (exposure.edge_width > 0 ? exposure.edge_width > kWidestEdge : exposure.focus < kSoftestFocus) {
+    advice.emplace_back("It looks blurred: focus, or shorten the exposure if the part moves.");
+  }
+  return advice;
+}
+
+/// What only shows by comparing the photographs.
+std::string oddities_in_words(const std::vector<Photograph>& photographs) {
+  const auto median = [&](double features::Exposure::*measure) {
+    std::vector<double> values;
+    values.reserve(photographs.size());
+    for (const Photograph& photograph : photographs) values.push_back(photograph.capture.exposure.*measure);
+    return fuzzy::quantile(values, 0.5);
+  };
+  if (photographs.size() < 3) return {};
+  const double brightness = median(&features::Exposure::brightness);
+  const double focus = median(&features::Exposure::focus);
+
+  std::string words;
+  for (const Photograph& photograph : photographs) {
+    const features::Exposure& exposure = photograph.capture.exposure;
+    std::vector<std::string_view> ways;
+    if (exposure.brightness * kOddRatio < brightness) ways.emplace_back("darker");
+    if (exposure.brightness > brightness * kOddRatio) ways.emplace_back("brighter");
+    if (exposure.edge_width == 0 && exposure.focus * kOddRatio < focus) ways.emplace_back("less sharp");
+    if (ways.empty()) continue;
+    words +=
+        fmt::format("{} is much {} than most of the others.\n", printable(photograph.name), fmt::join(ways, " and "));
+  }
+  return words.empty() ? words : '\n' + words;
+}
+
+}  // namespace
+
+std::string photograph_in_words(const Photograph& photograph) {
+  const auto& [outline, exposure, makeup] = photograph.capture;
+  std::string words =
+      fmt::format("{}: {}x{}, {}, brightness {:.0f}%, focus {:.2f}", printable(photograph.name), photograph.size.width,
+                  photograph.size.height, outline.on_background ? "part on a background" : "all surface",
+                  100 * exposure.brightness, exposure.focus);
+  if (exposure.edge_width > 0) words += fmt::format(", edge {:.1f} px wide", exposure.edge_width);
+  const std::vector<std::string> advice = advice_on(photograph);
+  return advice.empty() ? words + ". Fine." : fmt::format("{}. {}", words, fmt::join(advice, " "));
+}
+
+void check_photographs(std::span<const ImageFile> images, const CaptureOptions& options,
+                       const std::optional<std::filesystem::path>& folder, const DiagnosticsOutput& output) {
+  if (folder) prepare_output_folder(*folder);
+  const auto check = [&](const ImageFile&, const std::string& name, const cv::Mat& frame) {
+    Photograph photograph{name, frame.size(), features::measure_capture(frame, options.find_part)};
+    if (folder) write_file(place_below(*folder, name + ".check.jpg"), encode_jpeg(check_picture(frame, photograph)));
+    return photograph;
+  };
+  std::vector<Photograph> photographs;
+  for_each_page(images, options, output, check, [&](const Photograph& photograph) {
+    output.write(photograph_in_words(photograph) + '\n');
+    photographs.push_back(photograph);
+  });
+  output.write(oddities_in_words(photographs));
+}
+
+}  // namespace kilnsight

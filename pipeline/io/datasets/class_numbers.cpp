@@ -1,0 +1,43 @@
+#include "io/datasets/class_numbers.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "kilnsight/pipeline/dataset.hpp"
+#include "kilnsight/pipeline/error.hpp"
+
+namespace kilnsight {
+namespace {
+
+/// Labels are bytes, and training adds classes of its own.
+constexpr std::size_t kMaxDefectClasses = 100;
+
+}  // namespace
+
+bool ClassNumbers::is_good(const std::string& name) const {
+  const std::string lower = lower_case(name);
+  return lower == "good" || lower == (good_class_.empty() ? "ok" : good_class_);
+}
+
+int ClassNumbers::number(const std::string& name, const std::filesystem::path& folder) {
+  const std::string lower = lower_case(name);
+  if (is_good(name)) {
+    if (!good_class_.empty() && !good_met_as_.empty() && good_met_as_ != lower) {
+      throw InputError(folder, fmt::format("training.good_class is {}, but there is a class 'good' too; rename one",
+                                           in_quotes(good_class_)));
+    }
+    good_met_as_ = lower;
+    return kGood;
+  }
+  if (lower == "unknown")
+    throw InputError(folder, "'unknown' is what records call a defect of no trained class; rename that class");
+  const std::string shown = printable(name);
+  const auto found = std::ranges::find(names_, lower_case(shown), lower_case);
+  if (found != names_.end()) return static_cast<int>(found - names_.begin());
+  if (names_.size() > kMaxDefectClasses)
+    throw InputError(folder, fmt::format("more defect classes than the limit of {}", kMaxDefectClasses));
+  names_.push_back(shown);
+  return static_cast<int>(names_.size()) - 1;
+}
+
+}  // namespace kilnsight

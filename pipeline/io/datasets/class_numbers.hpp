@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+
+#include "base/text.hpp"
+
+namespace kilnsight {
+
+/// Numbers classes as they are met, whatever their case; kGood is the good class under any of its names.
+class ClassNumbers {
+ public:
+  explicit ClassNumbers(const std::string& good_class) : good_class_(lower_case(good_class)) {}
+
+  bool is_good(const std::string& name) const;
+  /// `folder` is the data set, for errors.
+  int number(const std::string& name, const std::filesystem::path& folder);
+  const Names& names() const { return names_; }
+
+ private:
+  std::string good_class_;
+  std::string good_met_as_;
+  Names names_ = {"good"};
+};
+
+}  // namespace kilnsight

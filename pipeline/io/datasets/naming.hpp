@@ -1,0 +1,28 @@
+#pragma once
+
+#include "base/text.hpp"
+#include "kilnsight/pipeline/parts.hpp"
+
+namespace kilnsight {
+
+/// An image that was found: the folder that was given, which must outlive it, and the path below that.
+struct FoundImage {
+  const std::filesystem::path* folder = nullptr;
+  std::string below;
+};
+
+/// A name for each image, all different: its path below its folder or, if two of those are equal, every image's path
+/// below the folder that holds them all.
+Names distinct_names(const std::vector<FoundImage>& images);
+
+/// The part of each image. Only `pattern` ever gives two images the same id.
+Names part_ids(const std::vector<FoundImage>& images, const Names& names, const PartOptions& options,
+               const Notify& warn);
+
+/// The absolute path, without "." or "..", and ending in "/".
+std::string folder_prefix(const std::filesystem::path& folder);
+
+/// Shortens one such prefix to the deepest folder that also holds `other`.
+void keep_common_folder(std::string& prefix, std::string_view other);
+
+}  // namespace kilnsight

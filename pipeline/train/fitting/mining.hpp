@@ -1,0 +1,29 @@
+#pragma once
+
+#include "detect/cell_scores.hpp"
+#include "train/synthesis/scene.hpp"
+
+namespace kilnsight {
+
+/// Candidate cells from one defect, or from one scene's good surface. Training learns from the `keep` of them that
+/// look most defective at the time: the defect itself, or the good cells that are hardest to tell from one.
+struct Bag {
+  SceneKey scene;
+  int fold = 0;
+  int label = kGood;
+  int keep = 0;
+  /// Whether the cells are a fair sample of good surface, all of which are learned from.
+  bool ordinary = false;
+  std::vector<cv::Point> cells;
+  /// One row for each cell.
+  fuzzy::FloatMatrix features;
+};
+
+/// Ordinary good cells, masked defects and drawn defects; also each shot's signature.
+std::vector<Bag> first_harvest(const Course& course, fuzzy::Matrix& signatures);
+
+/// The cells that look most defective to a quickly trained scout: on good surface, in boxes, and in images with a class
+/// but no mask. `round` counts from 0.
+std::vector<Bag> guided_harvest(const Course& course, const Panel& scout, int round);
+
+}  // namespace kilnsight
