@@ -17,9 +17,33 @@ capture:
   bit_depth: auto
   # For raw colour cameras, the top-left 2 x 2 pixels: none, rggb, bggr, grbg or gbrg. [adjustable]
   bayer: none
-  # With trained, a frame of a size that training did not see is shot again, unless it shows a whole part of the
-  # usual size. Choose any if you trained on crops and inspect larger areas at the same scale. [adjustable]
-  frame_size: trained
+
+# Tolerances of the checks of the whole frame and part: auto (from training), off, or [least, most], where either may be
+# auto. Shares run from 0 to 1. [adjustable]
+checks:
+  blank_lines: auto
+  repeated_lines: auto
+  no_background: auto
+  cut_part: auto
+  # Turn this off if you trained on crops and inspect larger areas at the same scale.
+  frame_size: auto
+  brightness: auto
+  pure_white: auto
+  pure_black: auto
+  focus: auto
+  edge_width: auto
+  uneven_light: auto
+  grey: auto
+  colour: auto
+  redness: auto
+  blueness: auto
+  grain: auto
+  part_area: auto
+  novelty: auto
+  loose_piece: auto
+  lump: auto
+  outline: auto
+  colour_histogram: auto
 
 stages:
   # Texture of each 8 px cell: spots and blotches, edges, creases, long lines, grain, contrast against

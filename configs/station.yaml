@@ -51,6 +51,7 @@ queue:
   view_seconds: 10          # how long a part waits for its other views
   retake_seconds: 60        # and for its next attempt
   together_seconds: 0.5     # how far apart views may come if every part has the same id
+  recent_frames: 32         # of each view, with which a frame is compared to notice a frozen camera
 
 storage:
   audit_share: 0.02         # of accepted parts, whose images are kept

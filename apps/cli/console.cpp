@@ -48,7 +48,7 @@ ProgressBar::~ProgressBar() {
   shown_bar.clear();
 }
 
-void ProgressBar::operator()(double share) {
+void ProgressBar::operator()(double share, std::string_view stage) {
   using namespace std::chrono_literals;
   constexpr int kBarWidth = 30;
   static const bool on_terminal = ::isatty(STDERR_FILENO) != 0;
@@ -59,6 +59,7 @@ void ProgressBar::operator()(double share) {
   share = std::clamp(share, 0.0, 1.0);
   const std::string done(static_cast<std::size_t>(share * kBarWidth), '#');
   std::string bar = fmt::format("{} [{:.<{}}] {:3.0f}%", label_, done, kBarWidth, 100 * share);
+  if (!stage.empty()) bar += fmt::format(", {}", stage);
   if (const std::chrono::duration<double> spent = now - start_; spent > 2s && share > 0.02) {
     bar += fmt::format(", about {:.0f} s left", spent.count() * (1 - share) / share);
   }

@@ -22,7 +22,7 @@ class ProgressBar {
   ~ProgressBar();
 
   /// Shows the share of the work that is done.
-  void operator()(double share);
+  void operator()(double share, std::string_view stage = {});
 
  private:
   using Clock = std::chrono::steady_clock;

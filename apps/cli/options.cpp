@@ -25,7 +25,7 @@ void add_report_options(CLI::App& command, ReportOptions& report) {
 }
 
 Model require_model(const std::filesystem::path& file) try {
-  const Model model = Model::load(file);
+  Model model = Model::load(file);
   std::ranges::for_each(model.cautions(), warn);
   return model;
 } catch (const InputError& error) {

@@ -7,6 +7,7 @@
 #include "io/images/image_file.hpp"
 #include "kilnsight/pipeline/error.hpp"
 #include "kilnsight/pipeline/evaluation.hpp"
+#include "kilnsight/pipeline/names.hpp"
 #include "kilnsight/pipeline/train.hpp"
 #include "options.hpp"
 
@@ -36,11 +37,14 @@ void run_train(const TrainArguments& arguments) {
 
   const Training training = [&] {
     ProgressBar bar("Training");
-    return train(dataset, recipe, warn, std::ref(bar));
+    return train(dataset, recipe, warn, [&](const TrainingProgress& progress) {
+      bar(progress.share, name_of(progress.stage));
+      return true;
+    });
   }();
   training.model.save(arguments.model);
   print(fmt::format("Trained model {} on {} images, and wrote {}\n\n{}", training.model.id(), dataset.examples.size(),
-                    printable(arguments.model.string()), training_summary(training)));
+                    printable(arguments.model.string()), summary_in_words(training)));
 }
 
 }  // namespace

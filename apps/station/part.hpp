@@ -88,6 +88,8 @@ struct Shot {
   int attempt = 1;
   Evidence evidence;
   RowId image = 0;
+  /// Whether some or all of it is left from an earlier frame.
+  bool stale = false;
 };
 
 /// A part that has no final route yet.

@@ -109,6 +109,7 @@ std::vector<Setting> station_table(StationSettings& station, const fs::path& bas
       seconds_setting("queue.view_seconds", queue.view_timeout),
       seconds_setting("queue.retake_seconds", queue.retake_timeout),
       seconds_setting("queue.together_seconds", queue.together),
+      setting("queue.recent_frames", queue.recent_frames, {1, 1000}),
       setting("storage.audit_share", storage.audit_share, {0, 1}),
       setting("storage.record_days", storage.record_days, kCounts),
       setting("storage.image_days", storage.image_days, kCounts),

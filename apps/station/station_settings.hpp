@@ -32,6 +32,8 @@ struct QueueSettings {
   Duration retake_timeout{60'000};
   /// How far apart the views of a part may come if every part has the same id.
   Duration together{500};
+  /// For each view. A camera's driver cycles through up to about as many buffers.
+  int recent_frames = 32;
 };
 
 struct StorageSettings {

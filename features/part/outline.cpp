@@ -1,10 +1,11 @@
-#include "part/outline.hpp"
+#include "kilnsight/features/outline.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <opencv2/imgproc.hpp>
 #include <optional>
 
+#include "kilnsight/features/pixels.hpp"
 #include "part/median.hpp"
 #include "part/rectangle.hpp"
 
@@ -104,9 +105,9 @@ class Silhouette {
     noise.reserve(border_.size());
     for (const cv::Point point : border_) noise.push_back(distance(in_frame(point)));
     const float least = std::max({kLeastContrast, 0.2F * contrast_, 5 * median_of(noise)});
-    const double reach = 6 + 0.01 * std::sqrt(cv::contourArea(outline));
+    const double radius = 6 + 0.01 * std::sqrt(cv::contourArea(outline));
     const auto unlike = std::ranges::count_if(probes_around(outline), [&](const EdgeProbe& probe) {
-      return distance(probe.point + probe.outwards * reach) > least;
+      return distance(probe.point + probe.outwards * radius) > least;
     });
     return static_cast<double>(unlike) / kProbes;
   }
@@ -126,9 +127,9 @@ class Silhouette {
 
   // The edge near a point of the hull, at full resolution; nothing where it is soft, as a shadow is, or missing.
   std::optional<cv::Point2f> edge_near(cv::Point2f point, cv::Point2f outwards) const {
-    const float reach = 2.0F * spacing_ + 4;
-    for (int step = 0; step < 2 * reach; ++step) {
-      const cv::Point2f at = point + outwards * (reach - step);
+    const float radius = 2.0F * spacing_ + 4;
+    for (int step = 0; step < 2 * radius; ++step) {
+      const cv::Point2f at = point + outwards * (radius - step);
       if (distance(at) <= threshold_ || distance(at - 3 * outwards) <= threshold_) continue;
       const float span = std::max(3.0F, spacing_ / 2.0F);
       const bool beyond_frame = !cv::Rect2f({}, cv::Size2f(frame_.size())).contains(at + span * outwards);
@@ -154,11 +155,28 @@ class Silhouette {
   std::vector<std::vector<cv::Point>> shapes_;
 };
 
+cv::RotatedRect pose_of(const Points& corners) {
+  cv::RotatedRect pose = cv::minAreaRect(corners);
+  // The edge lies half a probe's step beyond the first point inside it.
+  pose.size += cv::Size2f(1, 1) * (2 * kOutlineInset + 1);
+  const float quarter_turns = std::round(pose.angle / 90);
+  pose.angle -= 90 * quarter_turns;
+  if (cvRound(quarter_turns) % 2 != 0) std::swap(pose.size.width, pose.size.height);
+  return pose;
+}
+
 }  // namespace
+
+Outline Outline::moved(float scale, cv::Point2f shift) const {
+  Outline outline = *this;
+  for (cv::Point2f& corner : outline.corners) corner = corner * scale + shift;
+  outline.pose = {pose.center * scale + shift, pose.size * scale, pose.angle};
+  return outline;
+}
 
 Outline whole_frame(cv::Size frame) {
   const cv::Point2f far(cv::Point(frame.width, frame.height));
-  return {.corners = {{0, 0}, {far.x, 0}, far, {0, far.y}}};
+  return {.corners = {{0, 0}, {far.x, 0}, far, {0, far.y}}, .pose = {far / 2, frame, 0}};
 }
 
 Outline find_outline(const cv::Mat& frame) {
@@ -178,6 +196,7 @@ Outline find_outline(const cv::Mat& frame) {
   Outline outline{
       .on_background = true, .cut = silhouette.border_share() > 0.01, .contrast = silhouette.relative_contrast()};
   cv::convexHull(edge, outline.corners);
+  outline.pose = pose_of(outline.corners);
   outline.surround = silhouette.share_unlike_background(outline.corners);
   outline.other_piece =
       silhouette.largest_piece_outside(outline.corners) / std::max(1.0, cv::contourArea(outline.corners));

@@ -1,4 +1,4 @@
-#include "part/part_area.hpp"
+#include "kilnsight/features/outline.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -2,26 +2,26 @@
 
 #include <algorithm>
 #include <cmath>
+#include <opencv2/imgproc.hpp>
 
+#include "kilnsight/features/outline.hpp"
 #include "part/median.hpp"
-#include "part/outline.hpp"
-#include "part/part_area.hpp"
 
 namespace kilnsight::features {
 namespace {
 
 constexpr int kExposureSamples = 2500;
-constexpr int kCoarseReach = 4;
+constexpr int kCoarseRadius = 4;
 
-// The size of the second differences of brightness around a pixel, `reach` pixels each way.
-cv::Vec2d curvature(const cv::Mat& frame, int x, int y, int reach) {
+// The size of the second differences of brightness around a pixel, `radius` pixels each way.
+cv::Vec2d curvature(const cv::Mat& frame, int x, int y, int radius) {
   const float twice = 2 * luma_at(frame, x, y);
-  return {std::abs(luma_at(frame, x - reach, y) + luma_at(frame, x + reach, y) - twice),
-          std::abs(luma_at(frame, x, y - reach) + luma_at(frame, x, y + reach) - twice)};
+  return {std::abs(luma_at(frame, x - radius, y) + luma_at(frame, x + radius, y) - twice),
+          std::abs(luma_at(frame, x, y - radius) + luma_at(frame, x, y + radius) - twice)};
 }
 
 double median_edge_width(const cv::Mat& frame, const Outline& outline) {
-  constexpr int kReach = 16;
+  constexpr int kRadius = 16;
   constexpr int kPlacesOnSide = 5;
   std::vector<float> widths;
   for (std::size_t side = 0; outline.on_background && side < outline.corners.size(); ++side) {
@@ -35,9 +35,9 @@ double median_edge_width(const cv::Mat& frame, const Outline& outline) {
         return luma_at(frame, std::clamp(at.x, 0, frame.cols - 1), std::clamp(at.y, 0, frame.rows - 1));
       };
       float steepest = 1e-6F;
-      for (int step = -kReach; step < kReach; ++step)
+      for (int step = -kRadius; step < kRadius; ++step)
         steepest = std::max(steepest, std::abs(level(step + 1) - level(step)));
-      widths.push_back(std::abs(level(kReach) - level(-kReach)) / steepest);
+      widths.push_back(std::abs(level(kRadius) - level(-kRadius)) / steepest);
     }
   }
   return widths.empty() ? 0 : median_of(widths);
@@ -49,12 +49,21 @@ Exposure measure_exposure(const cv::Mat& frame, const Outline& outline, std::spa
   std::vector<float> levels;
   cv::Vec2d fine;
   cv::Vec2d coarse;
+  int curvatures = 0;
+  const cv::Rect box = cv::boundingRect(outline.corners);
+  cv::Matx33d sums;
+  cv::Matx33d counts;
   for (int y = std::min(spacing, frame.rows) / 2; y < frame.rows; y += spacing) {
     for (int x = spans[y].start + std::min(spacing, spans[y].size()) / 2; x < spans[y].end; x += spacing) {
       levels.push_back(luma_at(frame, x, y));
-      if (std::min({x - spans[y].start, spans[y].end - 1 - x, y, frame.rows - 1 - y}) < kCoarseReach) continue;
+      const int row = std::clamp(3 * (y - box.y) / box.height, 0, 2);
+      const int column = std::clamp(3 * (x - box.x) / box.width, 0, 2);
+      sums(row, column) += levels.back();
+      ++counts(row, column);
+      if (std::min({x - spans[y].start, spans[y].end - 1 - x, y, frame.rows - 1 - y}) < kCoarseRadius) continue;
       fine += curvature(frame, x, y, 1);
-      coarse += curvature(frame, x, y, kCoarseReach);
+      coarse += curvature(frame, x, y, kCoarseRadius);
+      ++curvatures;
     }
   }
   if (levels.empty()) return {.black = 1};
@@ -63,12 +72,18 @@ Exposure measure_exposure(const cv::Mat& frame, const Outline& outline, std::spa
     return static_cast<double>(std::ranges::count_if(levels, test)) / static_cast<double>(levels.size());
   };
 
+  const double brightness = median_of(levels);
+  double darkest = 0;
+  double brightest = 0;
+  cv::minMaxIdx(sums.div(counts), &darkest, &brightest, nullptr, nullptr, cv::Mat(counts) > 0);
   // The worse direction counts, since a moving belt blurs only one.
-  return {.brightness = median_of(levels),
+  return {.brightness = brightness,
           .saturated = share([](float level) { return level > kPureWhite; }),
           .black = share([](float level) { return level < kPureBlack; }),
           .focus = std::min(fine[0] / (coarse[0] + 1e-6), fine[1] / (coarse[1] + 1e-6)),
-          .edge_width = median_edge_width(frame, outline)};
+          .edge_width = median_edge_width(frame, outline),
+          .unevenness = (brightest - darkest) / std::max<double>(brightness, kPureBlack),
+          .grain = (coarse[0] + coarse[1]) / std::max(1, 2 * curvatures) / std::max<double>(brightness, kPureBlack)};
 }
 
 }  // namespace
@@ -77,7 +92,7 @@ Capture measure_capture(const cv::Mat& frame, bool find_part) {
   Outline outline = find_part ? find_outline(frame) : whole_frame(frame.size());
   const std::vector<cv::Range> spans = part_spans(outline, frame.size());
   const Exposure exposure = measure_exposure(frame, outline, spans);
-  return {std::move(outline), exposure, measure_makeup(frame, spans)};
+  return {std::move(outline), exposure, measure_colours(frame, spans)};
 }
 
 }  // namespace kilnsight::features

@@ -40,27 +40,30 @@ float mean_of(const std::vector<float>& values) { return static_cast<float>(cv::
 
 }  // namespace
 
-Makeup measure_makeup(const cv::Mat& frame, std::span<const cv::Range> spans) {
+ColourHistogram measure_colours(const cv::Mat& frame, std::span<const cv::Range> spans) {
   ColourAxes axes =
       frame.depth() == CV_8U ? sample_colours<std::uint8_t>(frame, spans) : sample_colours<std::uint16_t>(frame, spans);
-  Makeup makeup{};
-  if (axes[0].empty()) return makeup;
+  ColourHistogram histogram{};
+  if (axes[0].empty()) return histogram;
   const float brightness = std::max(1.0F, mean_of(axes[0]));
-  // A shaded pixel of the part's own colour is no other colour.
-  for (std::vector<float>& hues : std::span(axes).subspan(1)) {
-    if (!hues.empty()) cv::scaleAdd(axes[0], -mean_of(hues) / brightness, hues, hues);
+  if (!axes[1].empty()) {
+    histogram.redness = mean_of(axes[1]) / brightness;
+    histogram.blueness = mean_of(axes[2]) / brightness;
+    // A shaded pixel of the part's own colour is no other colour.
+    cv::scaleAdd(axes[0], -histogram.redness, axes[1], axes[1]);
+    cv::scaleAdd(axes[0], -histogram.blueness, axes[2], axes[2]);
   }
   cv::subtract(axes[0], brightness, axes[0]);
 
   cv::Mat beyond;
-  for (std::size_t k = 0; k < makeup.size(); ++k) {
-    const Departure& departure = kDepartures.at(k);
-    const std::vector<float>& values = axes.at(static_cast<std::size_t>(departure.axis));
+  for (std::size_t k = 0; k < kColourBins.size(); ++k) {
+    const ColourBin& bin = kColourBins.at(k);
+    const std::vector<float>& values = axes.at(static_cast<std::size_t>(bin.axis));
     if (values.empty()) continue;
-    cv::compare(values, departure.step * brightness, beyond, departure.step < 0 ? cv::CMP_LT : cv::CMP_GT);
-    makeup.at(k) = static_cast<float>(cv::countNonZero(beyond)) / static_cast<float>(values.size());
+    cv::compare(values, bin.step * brightness, beyond, bin.step < 0 ? cv::CMP_LT : cv::CMP_GT);
+    histogram.shares.at(k) = static_cast<float>(cv::countNonZero(beyond)) / static_cast<float>(values.size());
   }
-  return makeup;
+  return histogram;
 }
 
 }  // namespace kilnsight::features

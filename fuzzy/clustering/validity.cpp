@@ -38,6 +38,12 @@ ClusterChoice choose_clusters(const Matrix& samples, const ClusterOptions& optio
   // Each index errs by joining two neighbours when a third cluster lies far off, and seldom by splitting one.
   choice.clusters = std::max(std::ranges::min(separate, {}, &Validity::xie_beni).clusters,
                              std::ranges::max(separate, {}, &Validity::partition_coefficient).clusters);
+  // Then Xie-Beni is still low once the neighbours are parted, and leaps when a true cluster is first cut.
+  for (std::size_t k = 0; k + 1 < choice.curve.size(); ++k) {
+    const double index = choice.curve[k].xie_beni;
+    if (index < 0.25 && choice.curve[k + 1].xie_beni > 4 * index)
+      choice.clusters = std::max(choice.clusters, choice.curve[k].clusters);
+  }
   return choice;
 }
 

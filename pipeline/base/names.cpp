@@ -19,13 +19,13 @@ const Names& names_of(Conclusion) {
   return names;
 }
 
-const Names& names_of(Bayer) {
-  static const Names names = {"none", "rggb", "bggr", "grbg", "gbrg"};
+const Names& names_of(TrainingStage) {
+  static const Names names = {"reading", "sampling", "mining", "fitting", "calibrating"};
   return names;
 }
 
-const Names& names_of(FrameSize) {
-  static const Names names = {"trained", "any"};
+const Names& names_of(Bayer) {
+  static const Names names = {"none", "rggb", "bggr", "grbg", "gbrg"};
   return names;
 }
 

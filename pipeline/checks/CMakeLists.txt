@@ -1,3 +1,4 @@
 kilnsight_folder(
-  SOURCES capture_limits.cpp familiarity.cpp frame_sizes.cpp makeup_limits.cpp shape_limits.cpp
+  SOURCES changes.cpp check.cpp check_set.cpp frame_sizes.cpp outline_references.cpp surface_references.cpp
+    tolerance.cpp
   LINKS kilnsight_base OpenCV::imgproc)

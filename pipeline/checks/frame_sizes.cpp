@@ -28,7 +28,7 @@ std::string side_in_words(int least, int most) {
 
 }  // namespace
 
-FrameSizes::FrameSizes(std::span<const cv::Size> trained) {
+FrameSizes FrameSizes::fit(std::span<const cv::Size> trained) {
   std::map<std::pair<int, int>, std::size_t> counts;
   std::vector<int> short_sides;
   std::vector<int> long_sides;
@@ -36,31 +36,34 @@ FrameSizes::FrameSizes(std::span<const cv::Size> trained) {
     const cv::Size sides = short_side_first(size);
     ++counts[{short_sides.emplace_back(sides.width), long_sides.emplace_back(sides.height)}];
   }
+  FrameSizes exact;
   std::size_t of_usual_size = 0;
   for (const auto& [sides, count] : counts) {
     if (count < std::max<std::size_t>(3, trained.size() / 10)) continue;
-    ranges_.push_back({{sides.first, sides.second}, {sides.first, sides.second}});
+    exact.ranges.push_back({{sides.first, sides.second}, {sides.first, sides.second}});
     of_usual_size += count;
   }
-  if (10 * of_usual_size >= 9 * trained.size()) return;
+  if (10 * of_usual_size >= 9 * trained.size()) return exact;
   const cv::Range shorter = side_range(short_sides);
   const cv::Range longer = side_range(long_sides);
-  ranges_ = {{{shorter.start, longer.start}, {shorter.end, longer.end}}};
+  return {{Range{{shorter.start, longer.start}, {shorter.end, longer.end}}}};
 }
 
-std::optional<std::string> FrameSizes::check(cv::Size frame) const {
+bool FrameSizes::fits(cv::Size frame) const {
   const cv::Size sides = short_side_first(frame);
-  std::vector<std::string> allowed;
-  for (const auto& [least, most] : ranges_) {
-    if (sides.width >= least.width && sides.width <= most.width && sides.height >= least.height &&
-        sides.height <= most.height) {
-      return std::nullopt;
-    }
-    allowed.push_back(side_in_words(least.width, most.width) + " x " + side_in_words(least.height, most.height));
+  return ranges.empty() || std::ranges::any_of(ranges, [&](const Range& range) {
+           return sides.width >= range.least.width && sides.width <= range.most.width &&
+                  sides.height >= range.least.height && sides.height <= range.most.height;
+         });
+}
+
+std::string FrameSizes::in_words() const {
+  std::string words;
+  for (const auto& [least, most] : ranges) {
+    words += (words.empty() ? "" : " or ") + side_in_words(least.width, most.width) + " x " +
+             side_in_words(least.height, most.height);
   }
-  if (allowed.empty()) return std::nullopt;
-  return fmt::format("the frame is {} x {} pixels; training allows {} (see capture.frame_size)", frame.width,
-                     frame.height, fmt::join(allowed, " or "));
+  return words;
 }
 
 }  // namespace kilnsight

@@ -3,11 +3,12 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "config/grading.hpp"
+#include "checks/check.hpp"
+#include "config/grading_rules.hpp"
 #include "config/part_pattern.hpp"
 #include "config/settings.hpp"
 #include "config/term_setting.hpp"
-#include "kilnsight/features/cell_texture.hpp"
+#include "kilnsight/features/descriptor.hpp"
 #include "kilnsight/features/image_texture.hpp"
 #include "kilnsight/pipeline/error.hpp"
 
@@ -57,17 +58,43 @@ Setting confident_defect_setting(std::string key, Route& route) {
   return entry;
 }
 
+/// `auto`, `off`, or [least, most], where either may be `auto`.
+Setting tolerance_setting(const std::string& check, CheckOptions& checks) {
+  const auto read = [check, &checks](const YamlValue& value) {
+    checks.erase(check);
+    if (value.is_auto()) return;
+    Tolerance& tolerance = checks[check] = {-HUGE_VAL, HUGE_VAL};
+    if (lower_case(value.text) == "off") return;
+    const std::vector<YamlValue> limits = value.as_list();
+    if (limits.size() != 2) value.refuse("expected auto, off or [least, most]");
+    const auto limit = [](const YamlValue& item) {
+      return item.is_auto() ? std::nullopt : std::optional(item.as_number());
+    };
+    tolerance = {limit(limits[0]), limit(limits[1])};
+    if (tolerance.most && tolerance.least > tolerance.most) value.refuse("the least must not be above the most");
+  };
+  const auto write = [check, &checks] {
+    if (!checks.contains(check)) return YamlValue::scalar("auto");
+    const auto [least, most] = checks.at(check);
+    if (least == -HUGE_VAL && most == HUGE_VAL) return YamlValue::scalar("off");
+    const auto limit = [](std::optional<double> value) {
+      return value ? YamlValue::number(*value) : YamlValue::scalar("auto");
+    };
+    return YamlValue{.kind = YamlValue::Kind::list, .items = {limit(least), limit(most)}};
+  };
+  return {"checks." + check, read, write};
+}
+
 /// Every key of a recipe. A new one also needs a line in configs/default.yaml and in docs/recipe.md.
 Settings recipe_settings(Recipe& recipe) {
   constexpr Bounds kRate{0, 0.5, true};
-  return Settings({
+  std::vector<Setting> table = {
       setting("capture.find_part", recipe.capture.find_part),
       region_setting("capture.region", recipe.capture.region),
       setting("capture.pixel_size_mm", recipe.capture.pixel_size_mm, {0, 1000, true}),
       setting("capture.bit_depth", recipe.capture.bit_depth, {8, 16}),
       setting("capture.bayer", recipe.capture.bayer),
-      setting("capture.frame_size", recipe.capture.frame_size),
-      stage_setting("stages.cell", recipe.stages.cell, features::cell_stage_names()),
+      stage_setting("stages.cell", recipe.stages.cell, features::texture_stage_names()),
       stage_setting("stages.image", recipe.stages.image, features::image_stage_names()),
       setting("normalisation", recipe.normalisation),
       setting("classifier.level", recipe.classifier.level),
@@ -95,14 +122,18 @@ Settings recipe_settings(Recipe& recipe) {
       setting("grading.rules", recipe.grading.rules),
       setting("grading.conjunction", recipe.grading.conjunction),
       setting("grading.unit", recipe.grading.unit),
-  });
+  };
+  for (const Check& check : all_checks()) {
+    if (table.back().key != "checks." + check.key()) table.push_back(tolerance_setting(check.key(), recipe.checks));
+  }
+  return Settings(std::move(table));
 }
 
 /// These say how files are stored or named, or what is done with the evidence; the rest shaped the model.
 bool adjustable_after_training(const std::string& key) {
   return key.starts_with("routing.") || key.starts_with("parts.") || key.starts_with("grading.") ||
          key == "capture.pixel_size_mm" || key == "capture.bit_depth" || key == "capture.bayer" ||
-         key == "capture.frame_size" || key == "training.good_class";
+         key.starts_with("checks.") || key == "training.good_class";
 }
 
 void check_across_keys(const Recipe& recipe, const Settings& settings) {
@@ -125,15 +156,18 @@ void check_across_keys(const Recipe& recipe, const Settings& settings) {
     settings.refuse(settings.given("capture.pixel_size_mm") ? "capture.pixel_size_mm" : "grading.unit",
                     "the grading terms are in millimetres, so capture.pixel_size_mm must be a number");
   }
-  check("grading.terms", {}, [&] { check_grading_terms(grading); });
+  fuzzy::Vocabulary terms;
+  check("grading.terms", {}, [&] { terms = grading_vocabulary(grading); });
   for (std::size_t i = 0; i < grading.rules.size(); ++i) {
-    check("grading.rules", i, [&] { check_grading_rule(grading.rules[i], grading); });
+    check("grading.rules", i, [&] { read_grading_rule(grading.rules[i], terms, nullptr); });
   }
 }
 
 void apply_changes(const RecipeChanges& changes, Settings& settings) {
   if (changes.file) settings.read_file(*changes.file);
-  for (const std::string& assignment : changes.assignments) settings.assign(assignment);
+  for (std::size_t k = 0; k < changes.assignments.size(); ++k) {
+    settings.assign(changes.assignments[k], k < changes.places.size() ? changes.places[k] : "--set");
+  }
 }
 
 std::string value_in_words(const Setting& entry) {
@@ -156,6 +190,8 @@ void check_recipe(const Recipe& recipe) {
   Recipe copy = recipe;
   Settings settings = recipe_settings(copy);
   settings.reread("the recipe");
+  // An unknown check has no setting to read it, so an assignment gets it refused by name.
+  for (const auto& [check, tolerance] : recipe.checks) settings.assign("checks." + check + "=auto", "the recipe");
   check_across_keys(copy, settings);
 }
 

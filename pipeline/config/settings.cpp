@@ -94,8 +94,7 @@ void Settings::read(const std::string& yaml, const std::string& source) {
   for (const YamlValue& item : root.as_map()) read_value(item, seen);
 }
 
-void Settings::assign(const std::string& assignment) {
-  const std::string place = "--set";
+void Settings::assign(const std::string& assignment, const std::string& place) {
   const std::size_t equals = assignment.find('=');
   if (equals == std::string::npos) YamlValue{.place = place}.refuse(in_quotes(assignment) + " is not key.path=value");
   std::string key = assignment.substr(0, equals);

@@ -60,7 +60,7 @@ class Settings {
   /// `source` names the text in errors.
   void read(const std::string& yaml, const std::string& source);
   /// Applies "key.path=value".
-  void assign(const std::string& assignment);
+  void assign(const std::string& assignment, const std::string& place = "--set");
   /// Puts each field's present value through its key's checks. `source` names them in errors.
   void reread(const std::string& source);
 

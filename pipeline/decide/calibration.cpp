@@ -18,12 +18,12 @@ double upper_tail(std::vector<double> scores, double rate) {
   return -lower_tail(std::move(scores), rate);
 }
 
-// The strictest that real and drawn defects call for. Real ones may be fainter than any drawn, so nothing passes that
-// the classifier itself takes for a defect by a clear margin.
+// The strictest that real and synthetic defects call for. Real ones may be fainter than any synthetic, so nothing
+// passes that the classifier itself takes for a defect by a clear margin.
 double provisional_threshold(const HeldOutScores& scores, double rate) {
   constexpr double kLoosest = 1.5;
   double pass = kLoosest;
-  if (!scores.drawn.empty()) pass = std::min(pass, lower_tail(scores.drawn, rate));
+  if (!scores.synthetic.empty()) pass = std::min(pass, lower_tail(scores.synthetic, rate));
   if (scores.defective.empty()) return pass;
   // A handful of scores says nothing of a tail's shape.
   const double lowest_rate = 1 / (1 + static_cast<double>(scores.defective.size()));

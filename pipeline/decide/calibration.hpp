@@ -10,15 +10,15 @@ namespace kilnsight {
 struct HeldOutScores {
   std::vector<double> good;
   std::vector<double> defective;
-  std::vector<double> drawn;
+  std::vector<double> synthetic;
   int defective_parts = 0;
 };
 
 /// The logistic curve from a score to the membership in good.
 class Calibration {
  public:
-  /// There must be a good score, and a defective or a drawn one. Where the scores are those that a plant's rules leave,
-  /// only the defects among them can make it stricter than it was `before_rules`.
+  /// There must be a good score, and a defective or a synthetic one. Where the scores are those that a plant's rules
+  /// leave, only the defects among them can make it stricter than it was `before_rules`.
   Calibration(const HeldOutScores& scores, const RoutingOptions& routing, const Calibration* before_rules = nullptr);
 
   double good_membership(double score) const;

@@ -9,11 +9,13 @@
 #include "kilnsight/pipeline/dataset.hpp"
 
 #include "base/text.hpp"
+#include "kilnsight/fuzzy/quantile.hpp"
+#include "model/model_data.hpp"
 
 namespace kilnsight {
 
 // One judged image, after the plant's rules.
-struct Router::Shot {
+struct Router::GradedFrame {
   const Evidence* evidence;
   /// One for each finding.
   std::vector<Region> regions;
@@ -28,7 +30,7 @@ struct Router::Shot {
 // One view, after all its attempts.
 struct Router::View {
   /// Those that could be judged.
-  std::vector<Shot> shots;
+  std::vector<GradedFrame> frames;
   double score = 0;
   /// The last attempt, if none could be judged.
   const Evidence* failure = nullptr;
@@ -36,10 +38,6 @@ struct Router::View {
 
 namespace {
 
-// A record lists the regions that come close to its strongest, and those that are plainly defects. One that is like no
-// trained class must be plainer, since real parts carry many harmless specks.
-constexpr double kPlainScore = 3.9;
-constexpr double kPlainUnknownScore = 7;
 constexpr double kRunnerUp = 2;
 
 std::ptrdiff_t strongest_class(const std::vector<double>& shares) {
@@ -59,7 +57,7 @@ bool lies_behind_tolerated(const std::vector<Region>& regions, int label) {
   return named != regions.end() && !named->tolerated;
 }
 
-// Whether two frames are one exposure, or two shots of one surface under one light.
+// Whether two frames are one exposure, or two frames of one surface under one light.
 bool same_view(const Evidence& one, const Evidence& other) {
   if (features::stale_lines(one.digest, other.digest)) return true;
   const auto [dimmer, brighter] = std::minmax(one.capture.exposure.brightness, other.capture.exposure.brightness);
@@ -85,65 +83,82 @@ Router::Router(const Model& model, Recipe recipe)
     : model_(model),
       recipe_(std::move(recipe)),
       grader_(recipe_.grading, model.classes(), recipe_.capture.pixel_size_mm),
+      plain_(plain_scores()),
       before_rules_(held_out_scores(false), recipe_.routing),
       calibration_(recipe_.grading.rules.empty()
                        ? before_rules_
                        : Calibration(held_out_scores(true), recipe_.routing, &before_rules_)) {}
 
+Router::PlainScores Router::plain_scores() const {
+  std::vector<double> scores;
+  double images = 0;
+  for (const auto& [evidence, part, label] : model_.content().held_out) {
+    if (label != kGood || !evidence.judged()) continue;
+    ++images;
+    scores.push_back(evidence.rest_score);
+    for (const Finding& finding : evidence.findings) scores.push_back(finding.score);
+  }
+  const auto reached = [&](double times_an_image) {
+    return fuzzy::quantile(scores, std::max(0.0, 1 - times_an_image * images / static_cast<double>(scores.size())));
+  };
+  return {reached(1), reached(0.1)};
+}
+
 HeldOutScores Router::held_out_scores(bool with_rules) const {
-  const int drawn = static_cast<int>(model_.classes().size()) - 1;
+  const int synthetic = model_.content().unknown();
   HeldOutScores scores;
   std::set<int> defective_parts;
-  for (const auto& [evidence, part, label] : model_.held_out()) {
+  for (const auto& [evidence, part, label] : model_.content().held_out) {
     if (!evidence.judged()) continue;
-    double score = evidence.findings.empty() ? evidence.rest_score
-                                             : std::max(evidence.rest_score, evidence.findings.front().score);
-    if (with_rules && !evidence.findings.empty()) {
-      const Shot shot = grade(evidence);
-      if (label != kGood && shot.regions.front().tolerated &&
-          (label == drawn || !lies_behind_tolerated(shot.regions, label)))
+    double score = evidence.score();
+    bool mismatched = evidence.mismatch.has_value();
+    if (with_rules) {
+      const GradedFrame frame = grade(evidence);
+      if (label != kGood && !frame.regions.empty() && frame.regions.front().tolerated &&
+          (label == synthetic || !lies_behind_tolerated(frame.regions, label)))
         continue;
-      score = shot.score;
+      score = frame.score;
+      mismatched = frame.mismatch != nullptr;
     }
     // Such a part is stopped whatever its score, which must not pull the threshold down to that of good surface.
-    if (evidence.mismatch && label != kGood) score = std::max(score, kPlainUnknownScore);
-    (label == kGood ? scores.good : label == drawn ? scores.drawn : scores.defective).push_back(score);
-    if (label != kGood && label != drawn) defective_parts.insert(part);
+    if ((mismatched || evidence.fault) && label != kGood) score = std::max(score, plain_.unknown);
+    (label == kGood ? scores.good : label == synthetic ? scores.synthetic : scores.defective).push_back(score);
+    if (label != kGood && label != synthetic) defective_parts.insert(part);
   }
-  if (with_rules && scores.defective.empty() && scores.drawn.empty()) return held_out_scores(false);
+  if (with_rules && scores.defective.empty() && scores.synthetic.empty()) return held_out_scores(false);
   scores.defective_parts = static_cast<int>(defective_parts.size());
   return scores;
 }
 
-Router::Shot Router::grade(const Evidence& evidence) const {
-  Shot shot{.evidence = &evidence, .score = evidence.rest_score, .shares = &evidence.rest_shares};
+Router::GradedFrame Router::grade(const Evidence& evidence) const {
+  GradedFrame frame{.evidence = &evidence, .score = evidence.rest_score, .shares = &evidence.rest_shares};
   const double pixel = recipe_.capture.pixel_size_mm.value_or(1);
   for (const Finding& finding : evidence.findings) {
     Region& region =
-        shot.regions.emplace_back(Region{.file = evidence.file,
-                                         .page = evidence.page,
-                                         .class_name = model_.classes().at(strongest_class(finding.shares)),
-                                         .membership = 1 - before_rules_.good_membership(finding.score),
-                                         .finding = finding});
+        frame.regions.emplace_back(Region{.file = evidence.file,
+                                          .page = evidence.page,
+                                          .class_name = model_.classes().at(strongest_class(finding.shares)),
+                                          .membership = 1 - before_rules_.good_membership(finding.score),
+                                          .finding = finding});
     region.finding.area *= pixel * pixel;
     region.finding.length *= pixel;
     region.finding.breadth *= pixel;
   }
   // A finding too faint to stop a part is no defect, and must not set off a rule.
   const auto faint = std::ranges::find_if(
-      shot.regions, [&](const Region& region) { return 1 - region.membership > recipe_.routing.automatic_above; });
-  shot.rules = grader_.grade({shot.regions.begin(), faint});
+      frame.regions, [&](const Region& region) { return 1 - region.membership > recipe_.routing.automatic_above; });
+  frame.rules = grader_.grade({frame.regions.begin(), faint});
   double tolerated_area = 0;
-  for (std::size_t k = 0; k < shot.regions.size(); ++k) {
-    if (shot.regions[k].tolerated) tolerated_area += evidence.findings[k].area;
-    if (shot.regions[k].tolerated || evidence.findings[k].score <= shot.score) continue;
-    shot.score = evidence.findings[k].score;
-    shot.shares = &evidence.findings[k].shares;
+  for (std::size_t k = 0; k < frame.regions.size(); ++k) {
+    if (frame.regions[k].tolerated) tolerated_area += evidence.findings[k].area;
+    if (frame.regions[k].tolerated || evidence.findings[k].score <= frame.score) continue;
+    frame.score = evidence.findings[k].score;
+    frame.shares = &evidence.findings[k].shares;
   }
   // A mark's faint fringe is not in its area.
   if (evidence.mismatch && evidence.mismatch->area.value_or(HUGE_VAL) > 2 * tolerated_area)
-    shot.mismatch = &*evidence.mismatch;
-  return shot;
+    frame.mismatch = &*evidence.mismatch;
+  return frame;
 }
 
 bool Router::confident_defect(double score) const {
@@ -153,28 +168,28 @@ bool Router::confident_defect(double score) const {
 Router::View Router::settle(const Attempts& attempts) const {
   View view;
   for (const Evidence& attempt : attempts) {
-    if (attempt.judged() && is_finite(attempt)) view.shots.push_back(grade(attempt));
+    if (attempt.judged() && is_finite(attempt)) view.frames.push_back(grade(attempt));
   }
-  if (view.shots.empty()) return {.failure = attempts.empty() ? nullptr : &attempts.back()};
-  for (const Shot& shot : view.shots) view.score += shot.score / static_cast<double>(view.shots.size());
-  const double worst = std::ranges::max_element(view.shots, {}, &Shot::score)->score;
+  if (view.frames.empty()) return {.failure = attempts.empty() ? nullptr : &attempts.back()};
+  for (const GradedFrame& frame : view.frames) view.score += frame.score / static_cast<double>(view.frames.size());
+  const double worst = std::ranges::max_element(view.frames, {}, &GradedFrame::score)->score;
   if (confident_defect(worst)) view.score = worst;
   return view;
 }
 
-void Router::list_regions(const Shot& shot, Record& record) const {
+void Router::list_regions(const GradedFrame& frame, Record& record) const {
   const auto first = static_cast<int>(record.regions.size());
-  for (FiredRule rule : shot.rules) {
+  for (FiredRule rule : frame.rules) {
     rule.region += first;
     record.rules.push_back(std::move(rule));
   }
   // Every region up to the last that a rule names is shown, so that rules keep their places.
-  for (Region region : shot.regions) {
+  for (Region region : frame.regions) {
     const double good = calibration_.good_membership(region.finding.score);
     const auto place = static_cast<int>(record.regions.size()) - first;
-    const bool ruled = !shot.rules.empty() && place <= shot.rules.back().region;
-    const double plain = region.class_name == model_.classes().back() ? kPlainUnknownScore : kPlainScore;
-    const bool clutter = region.finding.score < std::min(plain, shot.score - kRunnerUp);
+    const bool ruled = !frame.rules.empty() && place <= frame.rules.back().region;
+    const double plain = region.class_name == model_.classes().back() ? plain_.unknown : plain_.trained;
+    const bool clutter = region.finding.score < std::min(plain, frame.score - kRunnerUp);
     if (!ruled && (good > recipe_.routing.automatic_above || clutter)) continue;
     region.membership = 1 - good;
     record.regions.push_back(std::move(region));
@@ -183,13 +198,13 @@ void Router::list_regions(const Shot& shot, Record& record) const {
 
 void Router::describe(std::span<const View> views, Record& record) const {
   std::vector<double> scores;
-  const Shot* worst = nullptr;
+  const GradedFrame* worst = nullptr;
   for (const View& view : views) {
-    if (!view.shots.empty()) scores.push_back(view.score);
-    for (const Shot& shot : view.shots) {
-      if (worst == nullptr || shot.score > worst->score) worst = &shot;
-      record.typicality = std::min(record.typicality.value_or(1), shot.evidence->typicality);
-      list_regions(shot, record);
+    if (!view.frames.empty()) scores.push_back(view.score);
+    for (const GradedFrame& frame : view.frames) {
+      if (worst == nullptr || frame.score > worst->score) worst = &frame;
+      record.typicality = std::min(record.typicality.value_or(1), frame.evidence->typicality);
+      list_regions(frame, record);
     }
   }
   if (worst == nullptr) return;
@@ -215,22 +230,23 @@ void Router::route(std::span<const View> views, Record& record) const {
   const auto ruled = [&](Conclusion conclusion) {
     return std::ranges::count(record.rules, conclusion, &FiredRule::conclusion) > 0;
   };
-  const auto first_shot = [&](bool (*test)(const Shot&)) -> const Shot* {
+  const auto first_frame = [&](bool (*test)(const GradedFrame&)) -> const GradedFrame* {
     for (const View& view : views) {
-      if (const auto found = std::ranges::find_if(view.shots, test); found != view.shots.end()) return &*found;
+      if (const auto found = std::ranges::find_if(view.frames, test); found != view.frames.end()) return &*found;
     }
     return nullptr;
   };
   const RoutingOptions& routing = recipe_.routing;
 
-  if (const Shot* strange = first_shot([](const Shot& shot) { return shot.evidence->fault.has_value(); })) {
+  if (const GradedFrame* strange =
+          first_frame([](const GradedFrame& frame) { return frame.evidence->fault.has_value(); })) {
     return conclude(Route::review, Reason::unfamiliar, strange->evidence->detail);
   }
   if (ruled(Conclusion::reject)) return conclude(Route::reject, Reason::rule);
   if (ruled(Conclusion::review)) return conclude(Route::review, Reason::rule);
   if (record.score && confident_defect(*record.score)) return conclude(routing.confident_defect, Reason::defect);
   // After those, so that a plainly broken corner is still a defect, and may be scrapped as one.
-  if (const Shot* odd = first_shot([](const Shot& shot) { return shot.mismatch != nullptr; })) {
+  if (const GradedFrame* odd = first_frame([](const GradedFrame& frame) { return frame.mismatch != nullptr; })) {
     return conclude(Route::review, Reason::unfamiliar, odd->mismatch->words);
   }
 
@@ -240,7 +256,7 @@ void Router::route(std::span<const View> views, Record& record) const {
       return conclude(Route::resample, reason, view.failure->detail);
     }
   }
-  const auto judged = std::ranges::count_if(views, [](const View& view) { return !view.shots.empty(); });
+  const auto judged = std::ranges::count_if(views, [](const View& view) { return !view.frames.empty(); });
   if (const auto needed = std::max<std::ptrdiff_t>(recipe_.parts.views, std::ssize(views));
       judged < needed || !record.score) {
     return conclude(Route::resample, Reason::missing_view, fmt::format("{} of {} views", judged, needed));
@@ -249,7 +265,7 @@ void Router::route(std::span<const View> views, Record& record) const {
   std::vector<const Evidence*> distinct;
   std::string repeat;
   for (const View& view : views) {
-    const Evidence& latest = *view.shots.back().evidence;
+    const Evidence& latest = *view.frames.back().evidence;
     const auto twin = std::ranges::find_if(distinct, [&](const Evidence* other) { return same_view(latest, *other); });
     if (twin == distinct.end()) {
       distinct.push_back(&latest);

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "config/grading.hpp"
 #include "decide/calibration.hpp"
+#include "decide/grader.hpp"
 #include "kilnsight/pipeline/inspector.hpp"
 
 namespace kilnsight {
@@ -19,13 +19,21 @@ class Router {
   const Calibration& calibration() const { return calibration_; }
 
  private:
-  struct Shot;
+  struct GradedFrame;
   struct View;
+  /// A record lists the regions that come close to its strongest, and those that are plainly defects. One that is like
+  /// no trained class must be plainer, since real parts carry many harmless specks.
+  struct PlainScores {
+    /// What held-out good surface reaches once an image, and once in ten.
+    double trained;
+    double unknown;
+  };
 
-  Shot grade(const Evidence& evidence) const;
+  GradedFrame grade(const Evidence& evidence) const;
   View settle(const Attempts& attempts) const;
+  PlainScores plain_scores() const;
   HeldOutScores held_out_scores(bool with_rules) const;
-  void list_regions(const Shot& shot, Record& record) const;
+  void list_regions(const GradedFrame& frame, Record& record) const;
   void describe(std::span<const View> views, Record& record) const;
   void route(std::span<const View> views, Record& record) const;
   bool confident_defect(double score) const;
@@ -33,6 +41,7 @@ class Router {
   Model model_;
   Recipe recipe_;
   Grader grader_;
+  PlainScores plain_;
   /// Rules may ask for a region's membership, and rules change the calibration; so they see the one without them.
   Calibration before_rules_;
   Calibration calibration_;

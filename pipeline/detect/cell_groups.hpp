@@ -20,7 +20,11 @@ struct GroupedCells {
   CellGroup rest;
 };
 
-/// Groups the suspicious cells that touch, or that continue one line.
-GroupedCells group_cells(const cv::Mat1f& scores);
+/// Groups the cells over a threshold that touch, or that continue one line.
+GroupedCells group_cells(const cv::Mat1f& scores, float threshold);
+
+/// The cells, halved until each piece fills a fair part of its box: one box around a long, slanted crack would show
+/// little but good surface. The cells keep their order.
+std::vector<std::vector<cv::Point>> compact_stretches(std::vector<cv::Point> cells);
 
 }  // namespace kilnsight

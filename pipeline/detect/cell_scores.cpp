@@ -11,42 +11,50 @@ namespace {
 // Few enough cells for their features to stay in cache.
 constexpr int kCellsInBatch = 96;
 
-// Scores rows of cells in three steps, each for the cells that the one before did not clear: the screen, the first
-// voter, and the others.
+// Scores rows of cells by a cascade, in which each stage gets the cells that the one before did not clear: the first
+// stage, the first member, and the others.
 class RowScorer {
  public:
-  RowScorer(const Surface& surface, const Panel& panel, cv::Mat1f& scores)
-      : surface_(surface),
-        panel_(panel),
-        ballots_(panel.voters.begin(), panel.voters.end()),
+  RowScorer(const Detector& detector, const features::FeatureMap& map, std::optional<int> held_out_fold,
+            cv::Mat1f& scores)
+      : descriptor_(*detector.descriptor),
+        classifier_(detector.classifier),
+        map_(map),
+        predictors_(make_predictors(classifier_, held_out_fold)),
         scores_(scores),
-        waiting_(2 * kCellsInBatch, panel.preparation.width()) {
-    if (panel.screen != nullptr) screening_.emplace(panel.screen->voter);
+        described_(kCellsInBatch, descriptor_.stride),
+        waiting_(2 * kCellsInBatch, classifier_.preprocessing.width()) {
+    if (classifier_.first_stage) first_stage_.emplace(classifier_.first_stage->member);
   }
 
   void score(cv::Range rows) {
     for (int row = rows.start; row < rows.end; ++row) {
-      const std::uint8_t* inside = surface_.inside()[row];
+      const std::uint8_t* inside = map_.inside[row];
       const std::uint8_t* first = std::find(inside, inside + scores_.cols, 255);
       const auto end = static_cast<int>(std::find(first, inside + scores_.cols, 0) - inside);
       for (auto column = static_cast<int>(first - inside); column < end; column += kCellsInBatch) {
-        screen(row, {column, std::min(column + kCellsInBatch, end)});
-        if (places_.size() >= kCellsInBatch) vote();
+        run_first_stage(row, {column, std::min(column + kCellsInBatch, end)});
+        if (places_.size() >= kCellsInBatch) run_ensemble();
       }
     }
-    vote();
+    run_ensemble();
   }
 
  private:
-  void screen(int row, cv::Range columns) {
-    if (!screening_) return queue(row, columns);
-    panel_.preparation.apply(surface_.describe_own(row, columns, described_), own_);
-    screening_->cast(own_.topRows(columns.size()));
+  fuzzy::FloatRows preprocessed(int row, cv::Range columns, int count, fuzzy::FloatMatrix& scratch) {
+    map_.describe(row, columns, count, described_.data());
+    classifier_.preprocessing.apply(described_.topLeftCorner(columns.size(), count), scratch);
+    return scratch.topRows(columns.size());
+  }
+
+  void run_first_stage(int row, cv::Range columns) {
+    if (!first_stage_) return queue(row, columns);
+    first_stage_->predict(preprocessed(row, columns, descriptor_.cheap_features, cheap_));
     int run = columns.start;
     for (int column = columns.start; column < columns.end; ++column) {
-      const float score = screening_->score(column - columns.start);
-      if (!(score < panel_.screen->threshold)) continue;
-      scores_(row, column) = std::min(score, kClearlyGood);
+      const float score = first_stage_->score(column - columns.start);
+      if (!(score < classifier_.first_stage->threshold)) continue;
+      scores_(row, column) = std::min(score, classifier_.thresholds.clear);
       queue(row, {std::exchange(run, column + 1), column});
     }
     queue(row, {run, columns.end});
@@ -54,49 +62,50 @@ class RowScorer {
 
   void queue(int row, cv::Range columns) {
     if (columns.empty()) return;
-    panel_.preparation.apply(surface_.describe(row, columns, described_), prepared_);
-    waiting_.middleRows(std::ssize(places_), columns.size()) = prepared_.topRows(columns.size());
+    waiting_.middleRows(std::ssize(places_), columns.size()) =
+        preprocessed(row, columns, descriptor_.size(), prepared_);
     for (int column = columns.start; column < columns.end; ++column) places_.push_back(&scores_(row, column));
   }
 
-  void vote() {
-    ballots_.front().cast(waiting_.topRows(std::ssize(places_)));
+  void run_ensemble() {
+    predictors_.front().predict(waiting_.topRows(std::ssize(places_)));
     int doubtful = 0;
     for (int cell = 0; cell < std::ssize(places_); ++cell) {
-      *places_[cell] = ballots_.front().score(cell);
-      if (*places_[cell] <= kClearlyGood) continue;
+      *places_[cell] = predictors_.front().score(cell);
+      if (*places_[cell] <= classifier_.thresholds.clear) continue;
       waiting_.row(doubtful) = waiting_.row(cell);
       places_[doubtful++] = places_[cell];
     }
-    for (Ballot& ballot : std::span(ballots_).subspan(1)) {
-      ballot.cast(waiting_.topRows(doubtful));
-      for (int cell = 0; cell < doubtful; ++cell) *places_[cell] += ballot.score(cell);
+    for (Predictor& predictor : std::span(predictors_).subspan(1)) {
+      predictor.predict(waiting_.topRows(doubtful));
+      for (int cell = 0; cell < doubtful; ++cell) *places_[cell] += predictor.score(cell);
     }
-    for (int cell = 0; cell < doubtful; ++cell) *places_[cell] /= static_cast<float>(ballots_.size());
+    for (int cell = 0; cell < doubtful; ++cell) *places_[cell] /= static_cast<float>(predictors_.size());
     places_.clear();
   }
 
-  const Surface& surface_;
-  const Panel& panel_;
-  std::optional<Ballot> screening_;
-  std::vector<Ballot> ballots_;
+  const features::Descriptor& descriptor_;
+  const Classifier& classifier_;
+  const features::FeatureMap& map_;
+  std::optional<Predictor> first_stage_;
+  std::vector<Predictor> predictors_;
   cv::Mat1f& scores_;
   fuzzy::FloatMatrix described_;
-  fuzzy::FloatMatrix own_;
+  fuzzy::FloatMatrix cheap_;
   fuzzy::FloatMatrix prepared_;
-  /// The cells that wait for the voters, and where their scores go.
+  /// The cells that wait for the members, and where their scores go.
   fuzzy::FloatMatrix waiting_;
   std::vector<float*> places_;
 };
 
 }  // namespace
 
-cv::Mat1f score_cells(const Surface& surface, const Panel& panel) {
+cv::Mat1f score_cells(const Detector& detector, const features::FeatureMap& map, std::optional<int> held_out_fold) {
   constexpr int kCellsInTask = 4096;
-  cv::Mat1f scores(surface.inside().size(), kOutsideScore);
+  cv::Mat1f scores(map.inside.size(), kOutsideScore);
   tbb::parallel_for(tbb::blocked_range<int>(0, scores.rows, 1 + kCellsInTask / scores.cols),
                     [&](const tbb::blocked_range<int>& rows) {
-                      RowScorer(surface, panel, scores).score({rows.begin(), rows.end()});
+                      RowScorer(detector, map, held_out_fold, scores).score({rows.begin(), rows.end()});
                     });
   if (!cv::checkRange(scores)) throw std::runtime_error("the model gives a score that is not a number");
   return scores;

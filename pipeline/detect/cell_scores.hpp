@@ -1,27 +1,13 @@
 #pragma once
 
-#include <span>
-
-#include "detect/classifier.hpp"
-#include "detect/surface.hpp"
+#include "detect/detector.hpp"
 
 namespace kilnsight {
 
 /// The score of a cell that holds none of the part.
 inline constexpr float kOutsideScore = -100;
 
-/// Who scores the cells: all of a classifier, or in training one voter.
-struct Panel {
-  const Preparation& preparation;
-  std::span<const Voter> voters;
-  const Screen* screen = nullptr;
-};
-
-inline Panel panel_of(const Classifier& classifier, std::span<const Voter> voters) {
-  return {classifier.preparation, voters, classifier.screen ? &*classifier.screen : nullptr};
-}
-
-/// Each cell's log-odds of being defective.
-cv::Mat1f score_cells(const Surface& surface, const Panel& panel);
+/// Each cell's score, by the whole ensemble or by the member that never saw a fold.
+cv::Mat1f score_cells(const Detector& detector, const features::FeatureMap& map, std::optional<int> held_out_fold = {});
 
 }  // namespace kilnsight

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "kilnsight/fuzzy/embedding.hpp"
@@ -10,10 +11,11 @@
 #include "kilnsight/fuzzy/normaliser.hpp"
 #include "kilnsight/fuzzy/prototypes.hpp"
 
+// A cell's score is its log-odds of being defective.
 namespace kilnsight {
 
 /// From features as measured to features as classified.
-struct Preparation {
+struct Preprocessing {
   /// The normaliser, as (x − offset) · gain.
   fuzzy::FloatVector offset;
   fuzzy::FloatVector gain;
@@ -25,61 +27,77 @@ struct Preparation {
   fuzzy::FloatMatrix apply(const fuzzy::FloatRows& features) const;
 };
 
-/// One fuzzy prototype classifier. Its last class is `unknown`.
-struct Voter {
+/// One fuzzy prototype classifier of an ensemble. Its last class is `unknown`.
+struct Member {
   fuzzy::Embedding embedding;
   fuzzy::Prototypes prototypes;
-  /// Memberships sum to one, so they cannot say "none of these". A further prototype of `unknown` is therefore taken
-  /// to lie at this squared distance from every cell.
-  float reach = 1e30F;
+  /// Memberships sum to one, so they cannot say "none of these". A noise prototype, of the class `unknown`, is
+  /// therefore taken to lie at this squared distance from every cell.
+  float noise_distance = 1e30F;
   /// If set, these give the memberships of every cell that the prototypes do not clear outright.
   std::optional<fuzzy::Neighbours> neighbours;
 };
 
-/// A voter's verdicts on one batch of prepared cells after another. Keeps its memory, so use one for each thread.
-class Ballot {
+/// A cascade's first stage: a small member that sees only the cheap features, and clears plain surface at a fifth of
+/// the cost.
+struct CascadeStage {
+  Member member;
+  /// Hardly any training cell that the ensemble finds defective scores below this.
+  float threshold = 0;
+};
+
+/// Quantiles of the scores of held-out good cells.
+struct CellThresholds {
+  /// A cell that scores below this with one member is good beyond doubt, and no other is asked.
+  float clear = -HUGE_VALF;
+  /// Cells that score above this are grouped into regions.
+  float suspicious = 0;
+};
+
+/// An ensemble whose members were each trained without one fold of the parts. A cell's score is the mean of theirs.
+struct Classifier {
+  Preprocessing preprocessing;
+  std::optional<CascadeStage> first_stage;
+  std::vector<Member> members;
+  CellThresholds thresholds;
+  /// The mean and spread of each feature on good surface.
+  fuzzy::Normaliser good_surface;
+
+  /// All members, or only the one that never saw a fold.
+  std::span<const Member> ensemble(std::optional<int> held_out_fold = {}) const {
+    return held_out_fold ? std::span(&members.at(*held_out_fold), 1) : std::span(members);
+  }
+};
+
+/// Runs a member on one batch of preprocessed cells after another. Keeps its memory, so use one for each thread.
+class Predictor {
  public:
-  explicit Ballot(const Voter& voter);
+  /// Neighbours are consulted only for cells whose prototypes score over `clear`.
+  explicit Predictor(const Member& member, float clear = -HUGE_VALF);
 
-  void cast(const fuzzy::FloatRows& prepared);
+  void predict(const fuzzy::FloatRows& prepared);
 
-  /// A cell's log-odds of being defective.
   float score(Eigen::Index cell) const { return scores_[cell]; }
   /// Adds how a cell's membership in "defective" divides among the classes, times `weight`.
   void add_shares(Eigen::Index cell, float weight, float* shares) const;
-  /// A cell's membership in each prototype, and last in the one at `reach`.
+  /// A cell's membership in each prototype, and last in the noise prototype.
   auto memberships(Eigen::Index cell) const { return memberships_.row(cell); }
 
  private:
   void consult_neighbours(Eigen::Index cell);
 
-  const Voter& voter_;
+  const Member& member_;
+  float clear_;
   fuzzy::PackedCentres<float> centres_;
   Eigen::Index good_prototypes_;
-  fuzzy::FloatMatrix ramps_;
+  fuzzy::FloatMatrix units_;
   fuzzy::FloatMatrix points_;
   fuzzy::FloatMatrix memberships_;
   fuzzy::FloatMatrix neighbour_shares_;
   std::vector<float> scores_;
 };
 
-/// A small voter that sees only a cell's own measures, and clears plain surface at a fifth of the cost.
-struct Screen {
-  Voter voter;
-  /// Hardly any training cell that the voters find suspicious scores below this.
-  float threshold = 0;
-};
-
-/// Voters that were each trained without one fold of the parts. A cell's score is the mean of theirs.
-struct Classifier {
-  Preparation preparation;
-  std::optional<Screen> screen;
-  std::vector<Voter> voters;
-  /// The mean and spread of each feature on good surface.
-  fuzzy::Normaliser good_surface;
-};
-
-/// A cell that scores below this with one voter is good beyond doubt, and no other is asked.
-inline constexpr float kClearlyGood = -5;
+/// One for each of `classifier.ensemble(held_out_fold)`.
+std::vector<Predictor> make_predictors(const Classifier& classifier, std::optional<int> held_out_fold = {});
 
 }  // namespace kilnsight

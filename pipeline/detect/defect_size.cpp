@@ -3,20 +3,18 @@
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 
-#include "kilnsight/features/cell_texture.hpp"
 #include "kilnsight/fuzzy/quantile.hpp"
 
 namespace kilnsight {
 namespace {
-
-using features::kCellSize;
 
 // The part's pixels in some cells, every `step`th each way.
 struct PixelSample {
   std::vector<cv::Point> places;
   std::vector<cv::Vec3f> colours;
 
-  PixelSample(const cv::Mat& frame, const features::Outline& outline, std::span<const cv::Point> cells, int step) {
+  PixelSample(const cv::Mat& frame, const features::Outline& outline, std::span<const cv::Point> cells, cv::Size size,
+              int step) {
     const auto on_part = [&](cv::Point2f point) {
       return !outline.on_background || cv::pointPolygonTest(outline.corners, point, false) >= 0;
     };
@@ -24,10 +22,9 @@ struct PixelSample {
       return on_part(box.tl()) && on_part(box.br()) && on_part(cv::Point(box.x, box.br().y)) &&
              on_part(cv::Point(box.br().x, box.y));
     };
-    const cv::Rect extent = cv::boundingRect(std::vector(cells.begin(), cells.end()));
-    const bool all_on_part = holds({extent.tl() * kCellSize, extent.br() * kCellSize});
+    const bool all_on_part = holds(in_pixels(cv::boundingRect(std::vector(cells.begin(), cells.end())), size));
     for (const cv::Point cell : cells) {
-      const cv::Rect box = cv::Rect(cell * kCellSize, cv::Size(kCellSize, kCellSize)) & cv::Rect({}, frame.size());
+      const cv::Rect box = in_pixels({cell, cv::Size(1, 1)}, size) & cv::Rect({}, frame.size());
       const bool whole = all_on_part || holds(box);
       for (int y = box.y; y < box.br().y; y += step) {
         for (int x = box.x; x < box.br().x; x += step) {
@@ -78,14 +75,14 @@ struct Backdrop {
 
 // Whether a pixel is only the blur beside something twice as plain.
 bool is_fringe(const cv::Mat& frame, cv::Point place, const Backdrop& backdrop) {
-  constexpr int kReach = 2;
+  constexpr int kRadius = 2;
   const auto distance_at = [&](cv::Point at) {
     return backdrop.distance(
         features::colour_at(frame, std::clamp(at.x, 0, frame.cols - 1), std::clamp(at.y, 0, frame.rows - 1)));
   };
   const float own = distance_at(place);
-  for (int y = -kReach; y <= kReach; ++y) {
-    for (int x = -kReach; x <= kReach; ++x) {
+  for (int y = -kRadius; y <= kRadius; ++y) {
+    for (int x = -kRadius; x <= kRadius; ++x) {
       if (distance_at(place + cv::Point(x, y)) > 2 * own) return true;
     }
   }
@@ -95,10 +92,11 @@ bool is_fringe(const cv::Mat& frame, cv::Point place, const Backdrop& backdrop) 
 }  // namespace
 
 void measure_defect(const cv::Mat& frame, const features::Outline& outline, std::span<const cv::Point> cells,
-                    Finding& finding) {
-  const int step = cells.size() > 4000 ? 4 : cells.size() > 500 ? 2 : 1;
-  const PixelSample own(frame, outline, cells, step);
-  const PixelSample around(frame, outline, cells_around(cells), 4);
+                    cv::Size cell_size, Finding& finding) {
+  constexpr double kMostSamples = 32'000;
+  const int step = cvCeil(std::sqrt(static_cast<double>(cells.size()) * cell_size.area() / kMostSamples));
+  const PixelSample own(frame, outline, cells, cell_size, step);
+  const PixelSample around(frame, outline, cells_around(cells), cell_size, std::max(step, cell_size.width / 2));
   if (own.places.empty()) return;
 
   const Backdrop backdrop(around.places.empty() ? own.colours : around.colours);

@@ -1,15 +1,20 @@
 #pragma once
 
-#include "detect/cell_scores.hpp"
+#include "detect/detector.hpp"
 #include "kilnsight/pipeline/evidence.hpp"
 
 namespace kilnsight {
 
-/// Scores a surface, and fills in the evidence's cell scores, findings and rest.
-void find_defects(const cv::Mat& frame, const Surface& surface, const Panel& panel, Evidence& evidence);
+struct Search {
+  /// Asks only the members that never saw this fold.
+  std::optional<int> held_out_fold;
+  /// Whether to say of the strongest findings which prototypes they are nearest, and which features set them apart.
+  bool explain = false;
+};
 
-/// Says of the strongest findings which prototypes they are nearest, and which features set them apart.
-void account_for_findings(const Surface& surface, const FeatureSet& features, const Classifier& classifier,
-                          Evidence& evidence);
+/// Runs every detector on a frame whose capture is in `evidence`, and fills in the cell scores, findings and rest.
+/// Returns the signature of the surface.
+std::vector<float> find_defects(const cv::Mat& frame, std::span<const Detector> detectors, const Search& search,
+                                Evidence& evidence);
 
 }  // namespace kilnsight

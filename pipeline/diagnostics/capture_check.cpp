@@ -4,7 +4,6 @@
 #include "base/outputs.hpp"
 #include "base/text.hpp"
 #include "base/wording.hpp"
-#include "checks/shape_limits.hpp"
 #include "diagnostics/each_page.hpp"
 #include "diagnostics/photograph.hpp"
 #include "kilnsight/features/capture.hpp"
@@ -26,13 +25,13 @@ constexpr double kWidestEdge = 6;
 constexpr double kOddRatio = 1.5;
 
 std::vector<std::string> advice_on(const Photograph& photograph) {
-  const auto& [outline, exposure, makeup] = photograph.capture;
+  const auto& [outline, exposure, histogram] = photograph.capture;
   std::vector<std::string> advice;
   if (outline.cut)
     advice.emplace_back("The outline runs out of the frame: move the camera, or leave rails out with capture.region.");
-  if (outline.on_background && outline.contrast < kLeastClearContrast) {
+  if (outline.faint()) {
     advice.emplace_back("The part hardly stands out, so its outline may stray: use a darker or a brighter background.");
-  } else if (leaves_much_out(outline)) {
+  } else if (outline.leaves_much_out()) {
     advice.emplace_back(
         "The outline leaves out a border or another part, so a model of such images inspects the whole frame.");
   } else if (outline.other_piece > kNoticedPiece) {
@@ -84,7 +83,7 @@ std::string oddities_in_words(const std::vector<Photograph>& photographs) {
 }  // namespace
 
 std::string photograph_in_words(const Photograph& photograph) {
-  const auto& [outline, exposure, makeup] = photograph.capture;
+  const auto& [outline, exposure, histogram] = photograph.capture;
   std::string words =
       fmt::format("{}: {}x{}, {}, brightness {:.0f}%, focus {:.2f}", printable(photograph.name), photograph.size.width,
                   photograph.size.height, outline.on_background ? "part on a background" : "all surface",

@@ -8,7 +8,8 @@ void write_feature_table(std::span<const ImageFile> images, const Recipe& recipe
   constexpr int kFloatDigits = 7;
   CsvRow header;
   header.text("file").text("folder");
-  for (const std::string& name : features::image_feature_names(recipe.stages.image)) header.text(name);
+  for (const features::Feature& feature : features::image_feature_labels(recipe.stages.image))
+    header.text(feature.name);
   output.write(header.line());
 
   const auto feature_row = [&](const ImageFile& image, const std::string& name, const cv::Mat& frame) {

@@ -1,4 +1,4 @@
 kilnsight_folder(
-  SOURCES model.cpp model_check.cpp model_file.cpp
+  SOURCES migration.cpp model.cpp model_check.cpp model_file.cpp
   USES kilnsight_base kilnsight_checks kilnsight_detect
   LINKS kilnsight_config PkgConfig::xxhash)

@@ -16,24 +16,25 @@ bool all_below(const std::vector<int>& indices, std::ptrdiff_t count) {
   return std::ranges::all_of(indices, [&](int index) { return index >= 0 && index < count; });
 }
 
-void check_voter(const Voter& voter, Eigen::Index width, std::ptrdiff_t classes) {
-  const fuzzy::Embedding& embedding = voter.embedding;
+void check_member(const Member& member, Eigen::Index width, std::ptrdiff_t classes) {
+  const fuzzy::Embedding& embedding = member.embedding;
   if (!embedding.empty()) {
-    const Eigen::Index ramps = embedding.weights.cols();
-    require_sound(embedding.weights.rows() == width && embedding.bias.size() == ramps &&
-                      embedding.projection.rows() == ramps && ramps % fuzzy::Embedding::kWidthStep == 0 &&
+    const Eigen::Index units = embedding.weights.cols();
+    require_sound(embedding.weights.rows() == width && embedding.bias.size() == units &&
+                      embedding.projection.rows() == units && units % fuzzy::Embedding::kWidthStep == 0 &&
                       embedding.projection.cols() % fuzzy::Embedding::kWidthStep == 0,
                   "weights");
     width = embedding.projection.cols();
   }
-  const fuzzy::Prototypes& prototypes = voter.prototypes;
+  const fuzzy::Prototypes& prototypes = member.prototypes;
   require_sound(prototypes.classes == classes && prototypes.centres.cols() == width &&
                     prototypes.centres.rows() == std::ssize(prototypes.labels) &&
                     all_below(prototypes.labels, classes) && std::ranges::is_sorted(prototypes.labels) &&
                     std::ranges::count(prototypes.labels, 0) > 0 && prototypes.fuzzifier > 1 &&
-                    std::isfinite(prototypes.fuzzifier) && voter.reach > 0 && std::isfinite(voter.reach),
+                    std::isfinite(prototypes.fuzzifier) && member.noise_distance > 0 &&
+                    std::isfinite(member.noise_distance),
                 "prototypes");
-  if (const auto& neighbours = voter.neighbours) {
+  if (const auto& neighbours = member.neighbours) {
     require_sound(neighbours->samples.cols() == width && neighbours->grades.cols() == classes &&
                       neighbours->grades.rows() == neighbours->samples.rows() && neighbours->k > 0 &&
                       neighbours->fuzzifier > 1,
@@ -41,40 +42,36 @@ void check_voter(const Voter& voter, Eigen::Index width, std::ptrdiff_t classes)
   }
 }
 
-void check_classifier(const ModelData& model, const FeatureSet& set) {
-  const int features = set.size();
-  const auto& [preparation, screen, voters, good_surface] = model.classifier;
-  require_sound(preparation.offset.size() == features && preparation.gain.size() == features &&
+// Adds the labels of its prototypes.
+void check_detector(const Detector& detector, std::ptrdiff_t classes, std::vector<int>& labels) {
+  const int features = detector.descriptor->size();
+  const auto& [preprocessing, first_stage, members, thresholds, good_surface] = detector.classifier;
+  require_sound(preprocessing.offset.size() == features && preprocessing.gain.size() == features &&
                     good_surface.offset.size() == features && good_surface.scale.size() == features,
                 "feature statistics");
-  if (const auto& levels = preparation.fuzzified) {
+  if (const auto& levels = preprocessing.fuzzified) {
     require_sound(
         levels->low.size() == features && levels->medium.size() == features && levels->high.size() == features,
         "fuzzy sets");
   }
-  if (screen) {
-    require_sound(set.level == Level::cell && !preparation.fuzzified, "screen's features");
-    check_voter(screen->voter, set.cells.own_size(), std::ssize(model.classes));
+  if (first_stage) {
+    require_sound(detector.descriptor->cheap_features > 0 && !preprocessing.fuzzified, "first stage's features");
+    check_member(first_stage->member, detector.descriptor->cheap_features, classes);
   }
-  std::vector<int> labels;
-  for (const Voter& voter : voters) {
-    check_voter(voter, preparation.width(), std::ssize(model.classes));
-    labels.insert(labels.end(), voter.prototypes.labels.begin(), voter.prototypes.labels.end());
+  require_sound(!members.empty() && thresholds.clear <= thresholds.suspicious, "members");
+  for (const Member& member : members) {
+    check_member(member, preprocessing.width(), classes);
+    labels.insert(labels.end(), member.prototypes.labels.begin(), member.prototypes.labels.end());
   }
-  const auto has_patch = [](const Prototype& each) { return !each.patch.empty() && each.patch.depth() == CV_8U; };
-  require_sound(!voters.empty() && std::ranges::equal(labels, model.prototypes, {}, {}, &Prototype::label) &&
-                    std::ranges::all_of(model.prototypes, has_patch),
-                "prototypes");
 }
 
-void check_specimens(const ModelData& model, const FeatureSet& features) {
+void check_specimens(const ModelData& model) {
   const Specimens& specimens = model.specimens;
   const auto one_each = [&](const std::vector<int>& indices, std::ptrdiff_t count) {
     return std::ssize(indices) == specimens.features.rows && all_below(indices, count);
   };
-  require_sound(specimens.feature_names == features.names &&
-                    std::ssize(specimens.feature_meanings) == features.size() && specimens.features.type() == CV_32F &&
-                    specimens.features.cols == features.size() &&
+  require_sound(specimens.features.type() == CV_32F &&
+                    specimens.features.cols == model.detectors.front().descriptor->size() &&
                     one_each(specimens.labels, std::ssize(model.classes)) &&
                     one_each(specimens.verdicts, std::ssize(model.classes)) &&
                     one_each(specimens.prototypes, std::ssize(model.prototypes)),
@@ -102,19 +99,22 @@ void check_held_out(const ModelData& model) {
 }  // namespace
 
 void check_model(const ModelData& model) {
-  constexpr Eigen::Index kMostShapeValues = 20'000;
-  const FeatureSet features(model.recipe, model.limits.saw_colour);
+  constexpr Eigen::Index kMostOutlineValues = 20'000;
   require_sound(model.classes.size() >= 2, "classes");
-  check_classifier(model, features);
-  check_specimens(model, features);
+  std::vector<int> labels;
+  for (const Detector& detector : model.detectors) check_detector(detector, std::ssize(model.classes), labels);
+  const auto has_patch = [](const Prototype& each) { return !each.patch.empty() && each.patch.depth() == CV_8U; };
+  require_sound(std::ranges::equal(labels, model.prototypes, {}, {}, &Prototype::label) &&
+                    std::ranges::all_of(model.prototypes, has_patch),
+                "prototypes");
+  check_specimens(model);
   check_held_out(model);
-  const std::optional<ShapeLimits>& shape = model.limits.shape;
-  require_sound(!shape || (shape->references.size() > 0 && shape->references.size() <= kMostShapeValues), "outlines");
-  const Familiarity& familiarity = model.familiarity;
-  const int signature = features.cells.signature_size();
-  require_sound(familiarity.whitening.rows() == signature && familiarity.whitening.cols() == signature &&
-                    familiarity.references.cols() == signature && familiarity.references.rows() > 0 &&
-                    familiarity.reach > 0,
+
+  const auto& [whitening, points] = model.checks.references.surfaces;
+  const int signature = model.detectors.front().descriptor->signature_size;
+  require_sound(whitening.rows() == signature && whitening.cols() == signature && points.cols() == signature &&
+                    points.rows() > 0 && model.checks.novelty_limit() > 0 &&
+                    model.checks.references.outlines.supports.size() <= kMostOutlineValues,
                 "references");
 }
 

@@ -1,34 +1,50 @@
 #pragma once
 
-#include "checks/capture_limits.hpp"
-#include "checks/familiarity.hpp"
-#include "checks/frame_sizes.hpp"
-#include "detect/classifier.hpp"
-#include "detect/surface.hpp"
+#include "checks/check_set.hpp"
+#include "detect/detector.hpp"
 #include "kilnsight/pipeline/model.hpp"
 
 namespace kilnsight {
+
+/// A training image as judged by classifiers that never saw its part.
+struct HeldOut {
+  Evidence evidence;
+  /// Equal for images of one part.
+  int part = 0;
+  /// Index into the classes; the last class, `unknown`, for a synthetic defect.
+  int label = 0;
+};
+
+/// Training cells of every class, kept so that the model can describe itself.
+struct Specimens {
+  cv::Mat features;             ///< Of the first detector, one cell in each row, CV_32F, before normalisation.
+  std::vector<int> labels;      ///< The class it was trained as.
+  std::vector<int> verdicts;    ///< The class that the classifier gives it.
+  std::vector<int> prototypes;  ///< Its nearest prototype.
+};
 
 struct ModelData {
   std::string id;
   Recipe recipe;
   std::vector<std::string> classes;
-  CaptureLimits limits;
-  Familiarity familiarity;
-  Classifier classifier;
-  /// Those of each voter in turn.
+  /// Whether to look for a part on a background.
+  bool find_part = false;
+  CheckSet checks;
+  std::vector<Detector> detectors;
+  /// Those of each detector's members in turn.
   std::vector<Prototype> prototypes;
   Specimens specimens;
   std::vector<HeldOut> held_out;
   /// Of the training frames, sorted.
-  std::vector<std::uint64_t> digests;
+  std::vector<std::int64_t> digests;
 
-  /// Follows from the recipe and the limits; not stored.
-  std::shared_ptr<const FeatureSet> features;
-  /// Follows from the held-out images; not stored.
-  FrameSizes frame_sizes;
+  int unknown() const { return static_cast<int>(classes.size()) - 1; }
 };
 
-std::uint64_t frame_digest(const cv::Mat& frame);
+/// A model's content is no part of the public API.
+struct Model::Content : ModelData {};
+Model make_model(ModelData data);
+
+std::int64_t frame_digest(const cv::Mat& frame);
 
 }  // namespace kilnsight

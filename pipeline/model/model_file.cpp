@@ -6,10 +6,10 @@
 #include <bit>
 #include <cstring>
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "kilnsight/features/image_texture.hpp"
 #include "kilnsight/pipeline/error.hpp"
+#include "model/migration.hpp"
 #include "model/model_json.hpp"
 
 namespace kilnsight {
@@ -34,65 +34,55 @@ std::string bytes_of(Number number) {
   return {reinterpret_cast<const char*>(&number), sizeof(number)};
 }
 
-std::map<std::string, int> stage_versions(const Recipe& recipe) {
+std::map<std::string, int> stage_versions(const ModelData& model) {
   std::map<std::string, int> versions;
-  for (const std::string& stage : recipe.stages.cell) versions[stage] = features::cell_stage_version(stage);
-  if (recipe.classifier.level == Level::cell) return versions;
-  for (const std::string& stage : recipe.stages.image) versions[stage] = features::image_stage_version(stage);
+  for (const Detector& detector : model.detectors)
+    versions.insert(detector.descriptor->versions.begin(), detector.descriptor->versions.end());
   return versions;
 }
 
-// The library's reader recurses, so nesting is bounded as it reads.
-class ShallowReader : public nlohmann::detail::json_sax_dom_parser<nlohmann::json> {
+// Reads a body for what the library does not bound: nesting, on which it recurses, and floats too large for the
+// integers that it may cast them to.
+class BodyBounds : public nlohmann::json::json_sax_t {
  public:
-  using json_sax_dom_parser::json_sax_dom_parser;
-
-  bool start_object(std::size_t size) { return enter() && json_sax_dom_parser::start_object(size); }
-  bool start_array(std::size_t size) { return enter() && json_sax_dom_parser::start_array(size); }
-  bool end_object() { return leave() && json_sax_dom_parser::end_object(); }
-  bool end_array() { return leave() && json_sax_dom_parser::end_array(); }
-
-  bool key(std::string& name) {
-    key_ = name;
-    return json_sax_dom_parser::key(name);
+  bool start_object(std::size_t) override { return ++depth_ <= 16; }
+  bool start_array(std::size_t) override { return ++depth_ <= 16; }
+  bool end_object() override { return --depth_ >= 0; }
+  bool end_array() override { return --depth_ >= 0; }
+  bool key(std::string& name) override {
+    squared_distance_ = name == "reach" || name == "noise_distance";
+    return true;
   }
-
-  // The library would cast any float to an integer, which is undefined for one out of range.
-  bool number_float(double value, const std::string& text) {
-    static const std::set<std::string> whole = {"rows",       "columns", "type",   "x",       "y", "width",
-                                                "height",     "label",   "labels", "classes", "k", "verdicts",
-                                                "prototypes", "page",    "part",   "digests"};
-    if (whole.contains(key_)) throw std::invalid_argument(key_ + " is not a whole number");
-    return json_sax_dom_parser::number_float(value, text);
+  bool number_float(double value, const std::string&) override {
+    return squared_distance_ || std::abs(value) < INT32_MAX;
   }
+  bool null() override { return true; }
+  bool boolean(bool) override { return true; }
+  bool number_integer(std::int64_t) override { return true; }
+  bool number_unsigned(std::uint64_t) override { return true; }
+  bool string(std::string&) override { return true; }
+  bool binary(binary_t&) override { return true; }
+  bool parse_error(std::size_t, const std::string&, const nlohmann::json::exception&) override { return false; }
 
  private:
-  bool enter() { return ++depth_ <= 16; }
-  bool leave() { return --depth_ >= 0; }
-
   int depth_ = 0;
-  std::string key_;
+  bool squared_distance_ = false;
 };
 
-void migrate_model(nlohmann::json& body, std::uint32_t format) {
-  // Format 1 kept nothing of the parts' shape or make-up, so these go unchecked.
-  if (format == 1) {
-    body.at("limits").update({{"shape", nullptr}, {"makeup", nullptr}});
-    for (nlohmann::json& image : body.at("held_out")) image.at("evidence")["mismatch"] = nullptr;
-  }
-  if (format <= 2) body.at("limits").update({{"saw_blank_lines", false}, {"saw_repeated_lines", false}});
-}
-
 ModelData read_model_body(std::string_view bytes, std::uint32_t format, const std::string& source) {
-  nlohmann::json body;
-  ShallowReader reader(body);
-  if (!nlohmann::json::sax_parse(bytes, &reader, nlohmann::json::input_format_t::msgpack)) {
-    throw std::invalid_argument("it is nested too deeply");
+  if (BodyBounds bounds; !nlohmann::json::sax_parse(bytes, &bounds, nlohmann::json::input_format_t::msgpack)) {
+    throw std::invalid_argument("it is malformed, or its nesting or a number is out of bounds");
   }
+  nlohmann::json body = nlohmann::json::from_msgpack(bytes);
   migrate_model(body, format);
   ModelData model = body.get<ModelData>();
   model.recipe = parse_recipe(body.at("recipe"), source);
-  if (body.at("stage_versions") != nlohmann::json(stage_versions(model.recipe))) {
+
+  const auto descriptors = make_descriptors(model.recipe, model.checks.references.colour);
+  if (model.detectors.empty() || model.detectors.size() > descriptors.size())
+    throw std::invalid_argument("its detectors do not fit its recipe");
+  for (std::size_t k = 0; k < model.detectors.size(); ++k) model.detectors[k].descriptor = descriptors[k];
+  if (body.at("stage_versions") != nlohmann::json(stage_versions(model))) {
     throw InputError(source, "its texture stages are from a newer release; upgrade Kilnsight");
   }
   check_model(model);
@@ -104,7 +94,7 @@ ModelData read_model_body(std::string_view bytes, std::uint32_t format, const st
 std::string encode_model(const ModelData& model) {
   nlohmann::json json = model;
   json["recipe"] = to_yaml(model.recipe);
-  json["stage_versions"] = stage_versions(model.recipe);
+  json["stage_versions"] = stage_versions(model);
   std::string body;
   nlohmann::json::to_msgpack(json, body);
   return std::string(kModelMagic) + bytes_of(kModelFormat) + bytes_of(XXH3_64bits(body.data(), body.size())) + body;

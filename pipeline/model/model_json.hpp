@@ -85,29 +85,28 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FuzzifiedFeatures, low, medium, high)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Normaliser, offset, scale)
 }  // namespace kilnsight::fuzzy
 
-namespace kilnsight::features {
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Exposure, brightness, saturated, black, focus, edge_width)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Capture, exposure)
-}  // namespace kilnsight::features
-
 namespace kilnsight {
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShapeLimits, references, most_departure, most_other_piece, most_surround)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MakeupLimits, least, most)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaptureLimits, saw_grey, saw_colour, find_part, needs_background, needs_whole_part,
-                                   saw_blank_lines, saw_repeated_lines, least_area, least_brightness, most_brightness,
-                                   most_saturated, most_black, least_focus, most_edge_width, shape, makeup)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Familiarity, whitening, references, reach)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preparation, offset, gain, fuzzified)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Voter, embedding, prototypes, reach, neighbours)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Screen, voter, threshold)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Classifier, preparation, screen, voters, good_surface)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Prototype, label, patch, file, drawn)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Specimens, feature_names, feature_meanings, features, labels, verdicts, prototypes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FrameSizes::Range, least, most)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FrameSizes, ranges)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutlineReferences, supports)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SurfaceReferences, whitening, points)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(References, colour, frame_sizes, part_area, outlines, surfaces)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tolerance, least, most)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UsualValues, low, median, high)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckSet, references, tolerances, baseline)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preprocessing, offset, gain, fuzzified)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Member, embedding, prototypes, noise_distance, neighbours)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CascadeStage, member, threshold)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CellThresholds, clear, suspicious)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Classifier, preprocessing, first_stage, members, thresholds, good_surface)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Detector, classifier)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Prototype, label, patch, file, synthetic)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Specimens, features, labels, verdicts, prototypes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, box, peak, score, shares, area, length, breadth, contrast)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mismatch, words, area)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Evidence, file, page, fault, detail, mismatch, size, capture, typicality, findings,
-                                   rest_score, rest_shares)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Evidence, file, page, fault, detail, mismatch, size, findings, rest_score,
+                                   rest_shares)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HeldOut, evidence, part, label)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelData, classes, limits, familiarity, classifier, prototypes, specimens, held_out,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelData, classes, find_part, checks, detectors, prototypes, specimens, held_out,
                                    digests)
 }  // namespace kilnsight

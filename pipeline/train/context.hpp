@@ -2,26 +2,25 @@
 
 #include <span>
 
+#include "kilnsight/features/descriptor.hpp"
 #include "kilnsight/pipeline/recipe.hpp"
 #include "train/inventory/frames.hpp"
 #include "train/synthesis/cut_paste.hpp"
 
 namespace kilnsight {
 
-struct FeatureSet;
-
-/// What every step of training works from.
-struct Course {
+/// What every step of training one detector works from.
+struct TrainingContext {
   const Recipe& recipe;
-  std::span<const Shot> shots;
-  const FeatureSet& features;
+  std::span<const TrainingFrame> frames;
   /// The trained classes and `unknown`, which is the last.
   int classes = 0;
   int folds = 0;
-  std::vector<Clipping> clippings;
+  std::span<const CutOut> cut_outs;
+  ProgressMeter& progress;
+  std::shared_ptr<const features::Descriptor> descriptor;
 
   int unknown() const { return classes - 1; }
-  bool by_cell() const { return recipe.classifier.level == Level::cell; }
 };
 
 }  // namespace kilnsight

@@ -8,10 +8,13 @@
 namespace kilnsight {
 namespace {
 
+using Progress = std::function<void(double)>;
+
 /// The progress of a step that takes the whole job from `start` to `end`.
 Progress step_of(const Progress& whole, double start, double end) {
-  if (!whole) return {};
-  return [=](double share) { whole(start + share * (end - start)); };
+  return [=](double share) {
+    if (whole) whole(start + share * (end - start));
+  };
 }
 
 }  // namespace
@@ -37,7 +40,11 @@ Evaluation cross_validate(const Dataset& dataset, const Recipe& recipe, int fold
     }
     const Progress progress = step_of(options.progress, 1.0 * fold / folds, (fold + 1.0) / folds);
     try {
-      const Inspector inspector(train(training, recipe, warn_once, step_of(progress, 0, kTrainingShare)).model);
+      const auto report = [&](const TrainingProgress& state) {
+        progress(kTrainingShare * state.share);
+        return true;
+      };
+      const Inspector inspector(train(training, recipe, warn_once, report).model);
       scorecard.inspect(inspector, test, fold, step_of(progress, kTrainingShare, 1));
     } catch (const InputError& error) {
       throw InputError(fmt::format("training without fold {} of {}: {}", fold + 1, folds, error.what()));

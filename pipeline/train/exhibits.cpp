@@ -3,6 +3,7 @@
 #include <map>
 #include <opencv2/imgproc.hpp>
 
+#include "detect/defect_size.hpp"
 #include "kilnsight/fuzzy/cluster.hpp"
 
 namespace kilnsight {
@@ -14,19 +15,19 @@ struct BagCell {
 };
 
 // Up to `each` cells of every class: from each of some bags, the cell that looks most defective.
-std::vector<BagCell> telling_cells(const Course& course, const Classifier& classifier, std::span<const Bag> bags,
-                                   std::size_t each) {
-  std::vector<std::vector<const Bag*>> by_class(course.classes);
+std::vector<BagCell> telling_cells(const TrainingContext& context, const Classifier& classifier,
+                                   std::span<const Bag> bags, std::size_t each) {
+  std::vector<std::vector<const Bag*>> by_class(context.classes);
   for (const Bag& bag : bags) by_class[bag.label].push_back(&bag);
-  Ballot ballot(classifier.voters.front());
+  Predictor predictor(classifier.members.front());
   std::vector<BagCell> cells;
   for (const std::vector<const Bag*>& all : by_class) {
     const std::size_t count = std::min(each, all.size());
     for (std::size_t k = 0; k < count; ++k) {
       BagCell cell{all[k * all.size() / count]};
-      ballot.cast(classifier.preparation.apply(cell.bag->features));
+      predictor.predict(classifier.preprocessing.apply(cell.bag->features));
       for (int row = 1; !cell.bag->ordinary && row < cell.bag->features.rows(); ++row) {
-        if (ballot.score(row) > ballot.score(cell.row)) cell.row = row;
+        if (predictor.score(row) > predictor.score(cell.row)) cell.row = row;
       }
       cells.push_back(cell);
     }
@@ -40,79 +41,79 @@ fuzzy::FloatMatrix features_of(std::span<const BagCell> cells) {
   return features;
 }
 
-cv::Mat patch_around(const cv::Mat& frame, cv::Point cell, Level level) {
+// Seven cells each way, in no more than 56 pixels.
+cv::Mat patch_around(const Scene& scene, cv::Point cell) {
+  constexpr int kCells = 7;
   constexpr int kSide = 56;
+  const cv::Size size(std::min(kCells * scene.cell_size.width, scene.frame.cols),
+                      std::min(kCells * scene.cell_size.height, scene.frame.rows));
+  const cv::Point corner = in_pixels({cell - cv::Point(kCells / 2, kCells / 2), cell}, scene.cell_size).tl();
   cv::Mat patch;
-  if (level == Level::image) {
-    cv::resize(frame, patch, {kSide, kSide}, 0, 0, cv::INTER_AREA);
-  } else {
-    const cv::Size size(std::min(kSide, frame.cols), std::min(kSide, frame.rows));
-    const cv::Point corner =
-        cell * features::kCellSize - cv::Point(kSide - features::kCellSize, kSide - features::kCellSize) / 2;
-    patch = frame(
-        {{std::clamp(corner.x, 0, frame.cols - size.width), std::clamp(corner.y, 0, frame.rows - size.height)}, size});
-  }
-  cv::Mat viewable;
-  patch.convertTo(viewable, CV_8U, frame.depth() == CV_8U ? 1 : 1.0 / 257);
-  return viewable;
+  cv::resize(scene.frame({{std::clamp(corner.x, 0, scene.frame.cols - size.width),
+                           std::clamp(corner.y, 0, scene.frame.rows - size.height)},
+                          size}),
+             patch, {std::min(kSide, size.width), std::min(kSide, size.height)}, 0, 0, cv::INTER_AREA);
+  patch.convertTo(patch, CV_8U, patch.depth() == CV_8U ? 1 : 1.0 / 257);
+  return patch;
 }
 
 }  // namespace
 
-std::vector<Prototype> picture_prototypes(const Course& course, const Classifier& classifier,
+std::vector<Prototype> picture_prototypes(const TrainingContext& context, const Classifier& classifier,
                                           std::span<const Bag> bags) {
-  const std::vector<BagCell> cells = telling_cells(course, classifier, bags, 1000);
-  const fuzzy::FloatMatrix prepared = classifier.preparation.apply(features_of(cells));
+  const std::vector<BagCell> cells = telling_cells(context, classifier, bags, 1000);
+  const fuzzy::FloatMatrix prepared = classifier.preprocessing.apply(features_of(cells));
   std::vector<Prototype> prototypes;
-  // By shot, then by variant.
+  // By frame, then by variant.
   std::map<int, std::map<int, std::vector<std::pair<std::size_t, cv::Point>>>> wanted;
-  for (const Voter& voter : classifier.voters) {
+  for (const Member& member : classifier.members) {
     const fuzzy::Matrix distances =
-        fuzzy::squared_distances(voter.embedding.apply(prepared).cast<double>(), voter.prototypes.centres);
+        fuzzy::squared_distances(member.embedding.apply(prepared).cast<double>(), member.prototypes.centres);
     for (int centre = 0; centre < distances.cols(); ++centre) {
-      const int label = voter.prototypes.labels[centre];
+      const int label = member.prototypes.labels[centre];
       const BagCell& nearest = *std::ranges::min_element(cells, {}, [&](const BagCell& cell) {
         // A trained class is shown by a real defect where it lay, not by one that was moved.
-        return std::tuple(cell.bag->label != label, cell.bag->scene.drawn(), distances(&cell - cells.data(), centre));
+        return std::tuple(cell.bag->label != label, cell.bag->scene.synthetic(),
+                          distances(&cell - cells.data(), centre));
       });
       const SceneKey key = nearest.bag->scene;
-      wanted[key.shot][key.variant].emplace_back(prototypes.size(), nearest.bag->cells[nearest.row]);
-      prototypes.push_back({.label = label, .file = course.shots[key.shot].example->image.name, .drawn = key.drawn()});
+      wanted[key.frame][key.variant].emplace_back(prototypes.size(), nearest.bag->cells[nearest.row]);
+      prototypes.push_back(
+          {.label = label, .file = context.frames[key.frame].example->image.name, .synthetic = key.synthetic()});
     }
   }
   for_each_frame(
-      course.shots, course.recipe.capture, [&](int shot) { return wanted.contains(shot); },
-      [&](int shot, const cv::Mat& frame) {
-        for (const auto& [variant, places] : wanted.at(shot)) {
-          const Scene scene = make_scene(course, frame, {shot, variant});
-          for (const auto& [prototype, cell] : places)
-            prototypes[prototype].patch = patch_around(scene.frame, cell, course.recipe.classifier.level);
+      context.frames, context.recipe.capture, context.progress, [&](int source) { return wanted.contains(source); },
+      [&](int source, const cv::Mat& frame) {
+        for (const auto& [variant, places] : wanted.at(source)) {
+          const Scene scene = make_scene(context, frame, {source, variant});
+          for (const auto& [prototype, cell] : places) prototypes[prototype].patch = patch_around(scene, cell);
         }
       });
   return prototypes;
 }
 
-Specimens collect_specimens(const Course& course, const Classifier& classifier, std::span<const Bag> bags) {
-  const std::vector<BagCell> cells = telling_cells(course, classifier, bags, 150);
+Specimens collect_specimens(const TrainingContext& context, const Classifier& classifier, std::span<const Bag> bags) {
+  const std::vector<BagCell> cells = telling_cells(context, classifier, bags, 150);
   fuzzy::FloatMatrix features = features_of(cells);
-  const fuzzy::FloatMatrix prepared = classifier.preparation.apply(features);
-  std::vector<Ballot> ballots(classifier.voters.begin(), classifier.voters.end());
-  for (Ballot& ballot : ballots) ballot.cast(prepared);
+  const fuzzy::FloatMatrix prepared = classifier.preprocessing.apply(features);
+  std::vector<Predictor> predictors = make_predictors(classifier);
+  for (Predictor& predictor : predictors) predictor.predict(prepared);
 
   Specimens specimens{
-      course.features.names, course.features.meanings,
+
       cv::Mat(static_cast<int>(features.rows()), static_cast<int>(features.cols()), CV_32F, features.data()).clone()};
   for (int cell = 0; cell < features.rows(); ++cell) {
     float score = 0;
-    std::vector<float> shares(course.classes);
-    for (const Ballot& ballot : ballots) {
-      score += ballot.score(cell);
-      ballot.add_shares(cell, 1, shares.data());
+    std::vector<float> shares(context.classes);
+    for (const Predictor& predictor : predictors) {
+      score += predictor.score(cell);
+      predictor.add_shares(cell, 1, shares.data());
     }
     specimens.labels.push_back(cells[cell].bag->label);
     specimens.verdicts.push_back(score > 0 ? static_cast<int>(std::ranges::max_element(shares) - shares.begin())
                                            : kGood);
-    const auto degrees = ballots.front().memberships(cell);
+    const auto degrees = predictors.front().memberships(cell);
     degrees.head(degrees.size() - 1).maxCoeff(&specimens.prototypes.emplace_back());
   }
   return specimens;

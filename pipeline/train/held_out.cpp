@@ -1,36 +1,31 @@
 #include "train/held_out.hpp"
 
 #include "detect/findings.hpp"
+#include "kilnsight/fuzzy/quantile.hpp"
 
 namespace kilnsight {
 namespace {
 
-// On a part with marked defects, an unmarked finding this strong is taken for one that the labels missed.
-constexpr double kMissedMark = 7;
 constexpr int kProbeCount = 1100;
 
-int probes_per_scene(const Course& course, const Shot& shot) {
-  return std::min(drawn_per_scene(shot, course.recipe.classifier.level), 40);
+int probes_per_scene(const TrainingContext& context, const TrainingFrame& frame) {
+  return std::min(defects_per_scene(frame, *context.descriptor), 40);
 }
 
-Evidence judge_scene(const Course& course, const Classifier& classifier, const Shot& shot, const Scene& scene) {
-  Evidence evidence{.file = shot.example->image.name,
-                    .page = shot.page,
-                    .fault = std::nullopt,
-                    .size = shot.size,
-                    .capture = shot.capture};
-  find_defects(scene.frame, Surface(scene.frame, scene.capture, course.features),
-               panel_of(classifier, {&classifier.voters.at(shot.fold), 1}), evidence);
-  return evidence;
+Evidence blank_evidence(const TrainingFrame& frame) {
+  return {.file = frame.example->image.name,
+          .page = frame.page,
+          .fault = std::nullopt,
+          .size = frame.seen.size,
+          .capture = frame.seen.capture};
 }
 
-cv::Point cell_of(const Finding& finding) {
-  return {finding.peak.x / features::kCellSize, finding.peak.y / features::kCellSize};
+cv::Point cell_of(const Finding& finding, const Scene& scene) {
+  return {finding.peak.x / scene.cell_size.width, finding.peak.y / scene.cell_size.height};
 }
 
-// The evidence of these cells alone, so that a mark elsewhere gets no credit for stopping a drawn defect.
-Evidence evidence_within(const Evidence& whole, const Zone& zone) {
-  if (whole.cell_scores.total() == 1) return whole;
+// The evidence of these cells alone, so that a mark elsewhere gets no credit for stopping a synthetic defect.
+Evidence evidence_within(const Evidence& whole, const Scene& scene, const Zone& zone) {
   Evidence part{.file = whole.file,
                 .fault = std::nullopt,
                 .size = whole.size,
@@ -38,7 +33,8 @@ Evidence evidence_within(const Evidence& whole, const Zone& zone) {
                 .rest_score = kOutsideScore,
                 .rest_shares = whole.rest_shares};
   const auto touches = [&](const Finding& finding) {
-    return std::ranges::any_of(zone.cells, [&](cv::Point cell) { return cv::norm(cell - cell_of(finding)) < 2.5; });
+    return std::ranges::any_of(zone.cells,
+                               [&](cv::Point cell) { return cv::norm(cell - cell_of(finding, scene)) < 2.5; });
   };
   std::ranges::copy_if(whole.findings, std::back_inserter(part.findings), touches);
   if (!part.findings.empty()) return part;
@@ -47,61 +43,82 @@ Evidence evidence_within(const Evidence& whole, const Zone& zone) {
   return part;
 }
 
-void add_probes(const Course& course, const Classifier& classifier, SceneKey key, const cv::Mat& frame,
+void add_probes(const TrainingContext& context, const ModelData& model, SceneKey key, const cv::Mat& pixels,
                 std::vector<Probe>& probes) {
-  const Shot& shot = course.shots[key.shot];
-  cv::RNG random = key.random(course.recipe.training.seed + 1);
-  Scene scene = plain_scene(frame.clone(), shot);
+  const TrainingFrame& frame = context.frames[key.frame];
+  cv::RNG random = key.random(context.recipe.training.seed + 1);
+  Scene scene = plain_scene(pixels.clone(), frame, *context.descriptor);
   scene.defects.clear();
-  const double contrast = probe_contrast(faintest_contrast(frame, shot.capture));
-  std::vector<Sketch> sketches;
-  for (int k = probes_per_scene(course, shot); k > 0; --k) {
-    const Sketch sketch = probe_sketch(course, frame.size(), contrast, random);
-    if (draw_defect(sketch, course.unknown(), scene, random)) sketches.push_back(sketch);
+  const double contrast = probe_contrast(faintest_contrast(pixels, scene.capture));
+  std::vector<DefectParameters> defects;
+  for (int k = probes_per_scene(context, frame); k > 0; --k) {
+    const DefectParameters defect = probe_defect(context, pixels.size(), contrast, random);
+    if (add_synthetic_defect(defect, context.unknown(), scene, random)) defects.push_back(defect);
   }
-  const Evidence whole = judge_scene(course, classifier, shot, scene);
-  for (std::size_t k = 0; k < sketches.size(); ++k) {
-    probes.push_back({sketches[k], {evidence_within(whole, scene.defects[k]), shot.part, course.unknown()}});
-    probes.back().judged.evidence.cell_scores.release();
+  Evidence whole = blank_evidence(frame);
+  find_defects(scene.frame, model.detectors, {.held_out_fold = frame.fold}, whole);
+  for (std::size_t k = 0; k < defects.size(); ++k) {
+    probes.push_back({defects[k], {evidence_within(whole, scene, scene.defects[k]), frame.part, context.unknown()}});
   }
+}
+
+// Beside marked defects, an unmarked finding that is as strong as many of them is taken for one that the labels missed.
+void drop_missed_marks(const std::vector<std::vector<double>>& marked_scores, std::span<HeldOut> unmarked) {
+  std::vector<double> scores;
+  for (const std::vector<double>& some : marked_scores) scores.insert(scores.end(), some.begin(), some.end());
+  if (scores.empty()) return;
+  const double plain = fuzzy::quantile(scores, 0.25);
+  for (HeldOut& surface : unmarked)
+    std::erase_if(surface.evidence.findings, [&](const Finding& finding) { return finding.score > plain; });
 }
 
 }  // namespace
 
-Trial judge_held_out(const Course& course, const Classifier& classifier) {
-  const bool few_good = std::ranges::count(course.shots, kGood, &Shot::label) < kLeastGoodImages;
-  const auto takes_probes = [&](const Shot& shot) { return few_good ? shot.shows_good() : shot.label() == kGood; };
+HeldOutRun judge_held_out(const TrainingContext& context, const ModelData& model) {
+  const bool few_good = std::ranges::count_if(context.frames, &TrainingFrame::good) < kLeastGoodImages;
+  const auto stands_for_good = [&](const TrainingFrame& frame) { return few_good ? frame.shows_good() : frame.good(); };
   double room = 0;
-  for (const Shot& shot : course.shots) room += takes_probes(shot) ? probes_per_scene(course, shot) : 0;
-  const double copies = std::min(kProbeCount / room, course.by_cell() ? 30.0 : 1.0);
+  for (const TrainingFrame& frame : context.frames)
+    room += stands_for_good(frame) ? probes_per_scene(context, frame) : 0;
+  const double copies = std::min(kProbeCount / room, context.descriptor->has_one_cell() ? 1.0 : 30.0);
 
-  std::vector<Trial> each(course.shots.size());
+  std::vector<Evidence> judged(context.frames.size());
+  std::vector<Observation> seen(context.frames.size());
+  std::vector<std::vector<double>> marked_scores(context.frames.size());
+  std::vector<HeldOutRun> each(context.frames.size());
   for_each_frame(
-      course.shots, course.recipe.capture, [](int) { return true; },
-      [&](int index, const cv::Mat& frame) {
-        const Shot& shot = course.shots[index];
-        const Scene scene = plain_scene(frame, shot);
-        Evidence evidence = judge_scene(course, classifier, shot, scene);
+      context.frames, context.recipe.capture, context.progress, [](int) { return true; },
+      [&](int index, const cv::Mat& pixels) {
+        const TrainingFrame& frame = context.frames[index];
+        Evidence& evidence = judged[index] = blank_evidence(frame);
+        seen[index] = frame.seen;
+        seen[index].signature = find_defects(pixels, model.detectors, {.held_out_fold = frame.fold}, evidence);
         evidence.cell_scores.release();
-        each[index].shots.push_back({evidence, shot.part, shot.label()});
-        if (few_good && shot.label() != kGood && shot.located) {
-          std::erase_if(evidence.findings, [&](const Finding& finding) {
-            return scene.doubtful(cell_of(finding)) != 0 || finding.score > kMissedMark;
-          });
-          each[index].unmarked.push_back({std::move(evidence), shot.part, kGood});
+        if (!stands_for_good(frame)) return;
+        if (!frame.good()) {
+          const Scene scene = plain_scene(pixels, frame, *context.descriptor);
+          std::erase_if(each[index].unmarked.emplace_back(HeldOut{evidence, frame.part, kGood}).evidence.findings,
+                        [&](const Finding& finding) {
+                          const bool marked = scene.doubtful(cell_of(finding, scene)) != 0;
+                          if (marked) marked_scores[index].push_back(finding.score);
+                          return marked;
+                        });
         }
-        for (int copy = cvCeil(copies * index); takes_probes(shot) && copy < cvCeil(copies * (index + 1)); ++copy) {
-          add_probes(course, classifier, {index, -1 - copy}, frame, each[index].probes);
-        }
+        for (int copy = cvCeil(copies * index); copy < cvCeil(copies * (index + 1)); ++copy)
+          add_probes(context, model, {index, -1 - copy}, pixels, each[index].probes);
       });
 
-  Trial trial;
-  for (Trial& one : each) {
-    std::ranges::move(one.shots, std::back_inserter(trial.shots));
-    std::ranges::move(one.unmarked, std::back_inserter(trial.unmarked));
-    std::ranges::move(one.probes, std::back_inserter(trial.probes));
+  std::vector<CheckSample> samples;
+  for (std::size_t k = 0; k < seen.size(); ++k)
+    samples.push_back({&seen[k], context.frames[k].fold, stands_for_good(context.frames[k])});
+  HeldOutRun run{.checks = CheckSet::fit(samples, context.recipe.checks, judged)};
+  for (std::size_t k = 0; k < each.size(); ++k) {
+    run.frames.push_back({std::move(judged[k]), context.frames[k].part, context.frames[k].label()});
+    std::ranges::move(each[k].unmarked, std::back_inserter(run.unmarked));
+    std::ranges::move(each[k].probes, std::back_inserter(run.probes));
   }
-  return trial;
+  drop_missed_marks(marked_scores, run.unmarked);
+  return run;
 }
 
 }  // namespace kilnsight

@@ -5,15 +5,17 @@
 
 namespace kilnsight {
 
-struct Trial {
-  /// One for each shot.
-  std::vector<HeldOut> shots;
+struct HeldOutRun {
+  /// One for each training frame.
+  std::vector<HeldOut> frames;
   /// Where good images are too few to calibrate on: the unmarked surface of each marked one.
   std::vector<HeldOut> unmarked;
   std::vector<Probe> probes;
+  CheckSet checks;
 };
 
-/// Judges every shot, and defects drawn on it, with the voter that was trained without its fold.
-Trial judge_held_out(const Course& course, const Classifier& classifier);
+/// Judges every frame, and synthetic defects on it, with the model's members that were trained without its fold, and
+/// fits the checks to what it sees.
+HeldOutRun judge_held_out(const TrainingContext& context, const ModelData& model);
 
 }  // namespace kilnsight

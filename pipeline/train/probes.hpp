@@ -2,13 +2,14 @@
 
 #include "kilnsight/pipeline/inspector.hpp"
 #include "kilnsight/pipeline/train.hpp"
+#include "model/model_data.hpp"
 #include "train/context.hpp"
 
 namespace kilnsight {
 
-/// A drawn defect of a set size, as judged by a voter that never saw its part.
+/// A drawn defect of a set size, as judged by a member that never saw its part.
 struct Probe {
-  Sketch sketch;
+  DefectParameters defect;
   HeldOut judged;
 };
 
@@ -16,7 +17,7 @@ struct Probe {
 double probe_contrast(double faintest);
 
 /// A spot or a line, of one of a few set sizes.
-Sketch probe_sketch(const Course& course, cv::Size frame, double contrast, cv::RNG& random);
+DefectParameters probe_defect(const TrainingContext& context, cv::Size frame, double contrast, cv::RNG& random);
 
 /// Whether a probe is plain enough that it must be stopped, and so may set the threshold.
 bool calibrates(const Probe& probe);

@@ -1,42 +1,26 @@
-#include <fmt/core.h>
+#include "train/summary.hpp"
 
-#include <algorithm>
-#include <set>
+#include <fmt/format.h>
 
 #include "base/text.hpp"
 #include "base/wording.hpp"
 #include "evaluate/figures.hpp"
-#include "kilnsight/pipeline/evaluation.hpp"
-#include "kilnsight/pipeline/train.hpp"
-#include "train/inventory/frames.hpp"
+#include "train/suspects.hpp"
 
 namespace kilnsight {
 namespace {
 
-bool is_drawn(const Model& model, const HeldOut& image) { return image.label + 1 == std::ssize(model.classes()); }
-
-/// Real and drawn defects are evaluated apart, so that no rate mixes them.
-Evaluation evaluate_held_out(const Inspector& inspector, bool drawn) {
-  const std::vector<std::string>& classes = inspector.model().classes();
+/// Real and synthetic defects are evaluated apart, so that no rate mixes them.
+Evaluation evaluate_held_out(const Inspector& inspector, bool synthetic) {
+  const ModelData& model = inspector.model().content();
   std::vector<Outcome> outcomes;
-  for (const HeldOut& image : inspector.model().held_out()) {
-    if (drawn != is_drawn(inspector.model(), image)) continue;
+  for (const HeldOut& image : model.held_out) {
+    if (synthetic != (image.label == model.unknown())) continue;
     outcomes.push_back({.record = inspector.decide(image.evidence.file, std::span(&image.evidence, 1)),
-                        .truth = classes.at(image.label),
+                        .truth = model.classes.at(image.label),
                         .part = image.part});
   }
   return evaluate(outcomes);
-}
-
-/// Short of good images, training holds a marked image out twice: as it is, and without its marks as a good one.
-std::size_t count_unmarked_surfaces(const Model& model) {
-  std::set<std::pair<int, std::string>> defective;
-  for (const HeldOut& image : model.held_out()) {
-    if (image.label != kGood && !is_drawn(model, image)) defective.emplace(image.part, image.evidence.file);
-  }
-  return std::ranges::count_if(model.held_out(), [&](const HeldOut& image) {
-    return image.label == kGood && defective.contains({image.part, image.evidence.file});
-  });
 }
 
 std::string limit_in_words(const DetectionLimit& limit, std::optional<double> pixel_size_mm) {
@@ -48,7 +32,8 @@ std::string limit_in_words(const DetectionLimit& limit, std::optional<double> pi
                      contrast);
 }
 
-std::string drawn_defects_in_words(const Training& training, const Rate& accepted) {
+std::string synthetic_defects_in_words(const Training& training) {
+  const Rate& accepted = training.summary.synthetic_escapes;
   std::string words;
   if (accepted.records > 0) {
     words += '\n' + wording::wrapped(fmt::format(
@@ -56,8 +41,8 @@ std::string drawn_defects_in_words(const Training& training, const Rate& accepte
                         "so this does not tell how many of them escape.",
                         wording::counted(accepted.records, "defect"), wording::percent(1 - accepted.share())));
   }
-  if (!training.limits.empty()) words += "The smallest drawn defects that are stopped nine times in ten:\n";
-  for (const DetectionLimit& limit : training.limits) {
+  if (!training.summary.limits.empty()) words += "The smallest drawn defects that are stopped nine times in ten:\n";
+  for (const DetectionLimit& limit : training.summary.limits) {
     words += limit_in_words(limit, training.model.recipe().capture.pixel_size_mm);
   }
   return words;
@@ -74,14 +59,28 @@ std::string suspects_in_words(const std::vector<Suspect>& suspects) {
 
 }  // namespace
 
-std::string training_summary(const Training& training) {
+TrainingSummary summarise(const Model& model, const HeldOutRun& run) {
   // Each held-out image is judged alone, so a part's other views must not be missed.
-  const Inspector inspector(training.model, {.assignments = {"parts.views=1"}});
-  const Evaluation real = evaluate_held_out(inspector, false);
+  const Inspector inspector(model, {.assignments = {"parts.views=1"}});
+  TrainingSummary summary{.held_out = evaluate_held_out(inspector, false),
+                          .synthetic_escapes = evaluate_held_out(inspector, true).escapes,
+                          .limits = detection_limits(run.probes, inspector),
+                          .suspects = find_suspects(run.frames, inspector),
+                          .unmarked_surfaces = run.unmarked.size()};
+  for (const HeldOut& image : run.frames) {
+    for (const Measurement& measurement : image.evidence.measurements) {
+      if (image.label == kGood && measurement.failed) ++summary.failed_checks[measurement.check];
+    }
+  }
+  return summary;
+}
 
+std::string summary_in_words(const Training& training) {
+  const TrainingSummary& summary = training.summary;
+  const Evaluation& real = summary.held_out;
   // The list may be long, so it comes first and leaves the figures on the screen.
-  std::string words = suspects_in_words(training.suspects);
-  if (const std::size_t unmarked = count_unmarked_surfaces(training.model); unmarked > 0) {
+  std::string words = suspects_in_words(summary.suspects);
+  if (const std::size_t unmarked = summary.unmarked_surfaces; unmarked > 0) {
     words += wording::wrapped(fmt::format(
                  "There are under {} good images, so the unmarked surface of {} counts as good below. Any defect there "
                  "that has no label stops it, so more good parts may pass than this says. Add photographs of good "
@@ -91,8 +90,12 @@ std::string training_summary(const Training& training) {
   }
   words += "What to expect, from single images judged by classifiers that never saw their part:\n";
   words += figures_in_words(headline_figures(real)) + '\n' + table_in_words("true class", real.routes) + '\n';
+  std::vector<std::string> checks;
+  for (const auto& [check, count] : summary.failed_checks) checks.push_back(fmt::format("{} {}", check, count));
+  if (!checks.empty())
+    words += wording::wrapped(fmt::format("Good images that a check stopped: {}.", fmt::join(checks, ", ")));
   words += "The thresholds were set on these same images: confirm them on new parts with `kilnsight evaluate`.\n";
-  words += drawn_defects_in_words(training, evaluate_held_out(inspector, true).escapes);
+  words += synthetic_defects_in_words(training);
 
   if (real.provisional) {
     words += '\n' + wording::wrapped(fmt::format(

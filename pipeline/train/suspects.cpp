@@ -6,12 +6,12 @@
 
 namespace kilnsight {
 
-std::vector<Suspect> find_suspects(std::span<const HeldOut> shots, const Inspector& inspector) {
+std::vector<Suspect> find_suspects(std::span<const HeldOut> frames, const Inspector& inspector) {
   std::vector<Record> records;
   std::vector<double> good_scores;
-  for (const HeldOut& shot : shots) {
-    records.push_back(inspector.decide("", {&shot.evidence, 1}));
-    if (shot.label == kGood && records.back().score) good_scores.push_back(*records.back().score);
+  for (const HeldOut& frame : frames) {
+    records.push_back(inspector.decide("", {&frame.evidence, 1}));
+    if (frame.label == kGood && records.back().score) good_scores.push_back(*records.back().score);
   }
   // A mislabelled image moves the calibration towards itself, so the bulk of the good scores is asked too.
   const bool has_good = !good_scores.empty();
@@ -20,18 +20,18 @@ std::vector<Suspect> find_suspects(std::span<const HeldOut> shots, const Inspect
   const double plain = inspector.score_at(0.8);
 
   std::vector<Suspect> suspects;
-  for (std::size_t k = 0; k < shots.size(); ++k) {
-    const Evidence& evidence = shots[k].evidence;
+  for (std::size_t k = 0; k < frames.size(); ++k) {
+    const Evidence& evidence = frames[k].evidence;
     const Record& record = records[k];
     if (evidence.fault) {
       suspects.push_back({evidence.file, "an outlier: " + evidence.detail});
     } else if (evidence.mismatch) {
-      if (shots[k].label == kGood)
+      if (frames[k].label == kGood)
         suspects.push_back({evidence.file, "labelled good, but " + evidence.mismatch->words});
-    } else if (shots[k].label != kGood && has_good && *record.score <= std::max(usual, plain)) {
+    } else if (frames[k].label != kGood && has_good && *record.score <= std::max(usual, plain)) {
       suspects.push_back(
-          {evidence.file, fmt::format("labelled {}, but looks good", inspector.model().classes().at(shots[k].label))});
-    } else if (shots[k].label == kGood && !record.regions.empty() &&
+          {evidence.file, fmt::format("labelled {}, but looks good", inspector.model().classes().at(frames[k].label))});
+    } else if (frames[k].label == kGood && !record.regions.empty() &&
                (record.reason == Reason::defect || *record.score > std::max(far_out, plain))) {
       const Region& region = record.regions.front();
       suspects.push_back({evidence.file, fmt::format("labelled good, but looks defective ({}) at x {}, y {}",

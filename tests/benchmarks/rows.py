@@ -41,7 +41,7 @@ def magnetic_seconds(bench: Bench) -> float:
 
 
 def generated_model(bench: Bench) -> Path:
-    return bench.model(bench.tiles(30, 512, 512))
+    return bench.model(bench.tiles(30, 512, 512), "--set", "checks.frame_size=off")
 
 
 def decode(bench: Bench) -> Iterator[Row]:

@@ -29,6 +29,22 @@ double farthest_corner(const Outline& outline, const std::vector<cv::Point2f>& c
   return farthest;
 }
 
+TEST(Capture, KeepsThePoseAndTheTrueSizeEvenWithACornerGone) {
+  cv::RNG random(3);
+  for (int round = 0; round < 8; ++round) {
+    const cv::RotatedRect tile({random.uniform(340.0F, 360.0F), 350}, {480, 400}, random.uniform(-20.0F, 20.0F));
+    cv::Mat1b frame = grainy_frame({700, 700}, 20);
+    const auto corners = lay_tile(frame, tile, 170);
+    cv::circle(frame, corners.at(round % 4), 25, 20, cv::FILLED);
+    const cv::RotatedRect pose = find_outline(frame).pose;
+    EXPECT_LT(cv::norm(pose.center - tile.center), 1.5);
+    EXPECT_NEAR(pose.angle, tile.angle, 0.2);
+    // Filling a polygon paints its edge pixels too.
+    EXPECT_NEAR(pose.size.width, 481, 1.5);
+    EXPECT_NEAR(pose.size.height, 401, 1.5);
+  }
+}
+
 TEST(Capture, FindsATurnedTileLighterOrDarkerThanItsBelt) {
   cv::RNG random(5);
   for (int round = 0; round < 8; ++round) {
@@ -52,14 +68,14 @@ TEST(Capture, RestoresABrokenCorner) {
   EXPECT_LT(farthest_corner(measure_capture(frame, true).outline, corners), 5);
 }
 
-TEST(Capture, MakeupIsTheShareOfEachColourWhateverTheExposure) {
+TEST(Capture, TheHistogramIsTheShareOfEachColourWhateverTheExposure) {
   cv::Mat3b frame(200, 400, cv::Vec3b(150, 160, 170));
   frame(cv::Rect(0, 0, 40, 40)) = cv::Vec3b(15, 16, 17);
   frame(cv::Rect(100, 100, 80, 50)) = cv::Vec3b(220, 160, 150);
   for (const double exposure : {1.0, 0.5}) {
-    const Makeup makeup = measure_capture(frame * exposure, false).makeup;
+    const ColourHistogram histogram = measure_capture(frame * exposure, false).histogram;
     const auto share = [&](std::string_view words) {
-      return makeup.at(std::ranges::find(kDepartures, words, &Departure::words) - kDepartures.begin());
+      return histogram.shares.at(std::ranges::find(kColourBins, words, &ColourBin::words) - kColourBins.begin());
     };
     EXPECT_NEAR(share("far darker"), 0.02, 0.001);
     EXPECT_NEAR(share("much bluer"), 0.05, 0.001);

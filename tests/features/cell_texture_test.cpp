@@ -1,4 +1,4 @@
-#include "kilnsight/features/cell_texture.hpp"
+#include "kilnsight/features/descriptor.hpp"
 
 #include <gtest/gtest.h>
 
@@ -8,24 +8,25 @@
 namespace kilnsight::features {
 namespace {
 
-const CellLayout& full_layout() {
-  static const CellLayout layout(cell_stage_names(), true);
-  return layout;
+const Descriptor& full_texture() {
+  static const auto descriptor = texture_descriptor(texture_stage_names(), true);
+  return *descriptor;
 }
 
 // One row for each cell.
 cv::Mat1f all_cell_features(const cv::Mat& frame, bool find_part = false) {
-  const CellTexture texture(frame, measure_capture(frame, find_part), full_layout());
-  const cv::Size grid = texture.inside().size();
-  cv::Mat1f features(grid.area(), full_layout().stride());
-  for (int row = 0; row < grid.height; ++row) texture.describe(row, {0, grid.width}, features[row * grid.width]);
-  return features.colRange(0, full_layout().size());
+  const auto map = full_texture().map(frame, measure_capture(frame, find_part));
+  const cv::Size grid = map->inside.size();
+  cv::Mat1f features(grid.area(), full_texture().stride);
+  for (int row = 0; row < grid.height; ++row)
+    map->describe(row, {0, grid.width}, full_texture().size(), features[row * grid.width]);
+  return features.colRange(0, full_texture().size());
 }
 
 cv::Mat1f feature_plane(const cv::Mat& frame, const std::string& name, bool find_part = false) {
-  const auto& features = full_layout().features();
-  const auto column = static_cast<int>(std::ranges::find(features, name, &CellFeature::name) - features.begin());
-  return all_cell_features(frame, find_part).col(column).clone().reshape(1, cv::divUp(frame.rows, kCellSize));
+  const auto& features = full_texture().features;
+  const auto column = static_cast<int>(std::ranges::find(features, name, &Feature::name) - features.begin());
+  return all_cell_features(frame, find_part).col(column).clone().reshape(1, cv::divUp(frame.rows, 8));
 }
 
 cv::Point strongest_cell(const cv::Mat1f& plane) {
@@ -88,7 +89,7 @@ TEST(CellTexture, IgnoresTheBackground) {
   EXPECT_EQ(cv::norm(all_cell_features(frame, true), all_cell_features(littered, true), cv::NORM_INF), 0);
 }
 
-TEST(CellTexture, RefusesAnUnknownStage) { EXPECT_THROW(CellLayout({"ridges"}, false), std::invalid_argument); }
+TEST(CellTexture, RefusesAnUnknownStage) { EXPECT_THROW(texture_descriptor({"ridges"}, false), std::invalid_argument); }
 
 }  // namespace
 }  // namespace kilnsight::features

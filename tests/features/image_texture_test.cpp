@@ -34,7 +34,7 @@ cv::Mat reference_colour_texture() {
 std::map<std::string, float> features_by_name(const cv::Mat& frame, const std::string& stage) {
   const std::vector<float> values = image_features(frame, {stage});
   std::map<std::string, float> named;
-  for (const std::string& name : image_feature_names({stage})) named.emplace(name, values.at(named.size()));
+  for (const Feature& feature : image_feature_labels({stage})) named.emplace(feature.name, values.at(named.size()));
   return named;
 }
 
@@ -89,7 +89,7 @@ TEST(ImageTexture, TinyImagesGiveEveryFeatureFinite) {
   const auto stages = image_stage_names();
   for (const cv::Size size : {cv::Size(1, 1), {1, 257}, {90, 1}, {2, 3}, {7, 7}}) {
     const std::vector<float> values = image_features(reference_colour_texture()(cv::Rect({}, size)), stages);
-    EXPECT_EQ(values.size(), image_feature_names(stages).size());
+    EXPECT_EQ(values.size(), image_feature_labels(stages).size());
     EXPECT_TRUE(cv::checkRange(values)) << size;
   }
 }
@@ -113,14 +113,14 @@ TEST(ImageTexture, ThreadsAndVectorInstructionsDoNotMatter) {
 }
 
 TEST(ImageTexture, EveryFeatureHasItsOwnNameAndMeaning) {
-  const auto names = image_feature_names(image_stage_names());
-  const auto meanings = image_feature_meanings(image_stage_names());
-  EXPECT_EQ(std::set(names.begin(), names.end()).size(), names.size());
-  EXPECT_EQ(std::set(meanings.begin(), meanings.end()).size(), names.size());
+  const std::vector<Feature> features = image_feature_labels(image_stage_names());
+  std::set<std::string> texts;
+  for (const auto& [name, meaning] : features) texts.insert({name, meaning});
+  EXPECT_EQ(texts.size(), 2 * features.size());
 }
 
 TEST(ImageTexture, RefusesUnknownStagesAndOtherMatrices) {
-  EXPECT_THROW(image_stage_version("sift"), std::invalid_argument);
+  EXPECT_THROW(image_feature_labels({"sift"}), std::invalid_argument);
   EXPECT_THROW(image_features(cv::Mat(), {"lbp"}), std::invalid_argument);
   EXPECT_THROW(image_features(cv::Mat1f(8, 8, 0.5F), {"lbp"}), std::invalid_argument);
 }

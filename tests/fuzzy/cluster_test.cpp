@@ -213,6 +213,10 @@ TEST(Choosing, FindsAPlantedClusterCount) {
     EXPECT_EQ(choice.clusters, planted);
     EXPECT_THAT(choice.curve, testing::SizeIs(9));
   }
+  for (const double far : {22, 60, 400}) {
+    EXPECT_EQ(choose_clusters(blobs(Matrix{{0, 0}, {7, 0}, {far, 0}}, 50, 1).samples, {}).clusters, 3) << far;
+    EXPECT_EQ(choose_clusters(blobs(Matrix{{0, 0}, {far, 0}}, 50, 1).samples, {}).clusters, 2) << far;
+  }
   EXPECT_EQ(choose_clusters(Matrix::Constant(30, 2, 0.3), {}).clusters, 1);
 }
 

@@ -18,21 +18,21 @@ FloatMatrix normal_floats(Eigen::Index rows, Eigen::Index columns, std::mt19937&
 
 // The documented loss, one sample and one prototype at a time, in double precision.
 double plain_loss(const Embedding& embedding, const Prototypes& prototypes, const FloatMatrix& samples,
-                  const std::vector<Lesson>& lessons) {
+                  const std::vector<Target>& targets) {
   double total = 0;
   for (Eigen::Index row = 0; row < samples.rows(); ++row) {
-    const Vector ramps =
+    const Vector units =
         (samples.row(row).cast<double>().lazyProduct(embedding.weights.cast<double>()) + embedding.bias.cast<double>())
             .cwiseMax(0);
-    const Vector point = ramps.lazyProduct(embedding.projection.cast<double>());
+    const Vector point = units.lazyProduct(embedding.projection.cast<double>());
     double all = 0, side = 0, own = 0;
     for (Eigen::Index j = 0; j < prototypes.centres.rows(); ++j) {
       const double weight = std::pow((point - prototypes.centres.row(j)).norm(), -2 / (prototypes.fuzzifier - 1));
       all += weight;
-      if ((prototypes.labels[j] == 0) == (lessons[row].label == 0)) side += weight;
-      if (prototypes.labels[j] == lessons[row].label) own += weight;
+      if ((prototypes.labels[j] == 0) == (targets[row].label == 0)) side += weight;
+      if (prototypes.labels[j] == targets[row].label) own += weight;
     }
-    total -= std::log(side / all + lessons[row].doubt) + lessons[row].naming * std::log(own / side);
+    total -= std::log(side / all + targets[row].doubt) + targets[row].naming * std::log(own / side);
   }
   return total / static_cast<double>(samples.rows());
 }
@@ -61,22 +61,22 @@ TEST(Refine, GradientMatchesFiniteDifferences) {
   Embedding embedding = Embedding::random(5, 16, 16, 3);
   Prototypes prototypes{normal_floats(5, 16, random).cast<double>() * 0.3, {0, 0, 1, 2, 2}, 3, 1.25};
   const FloatMatrix samples = normal_floats(6, 5, random);
-  const std::vector<Lesson> lessons = {{0, 0, 0},     {0, 0, 0.1F},    {1, 0.5F, 0},
+  const std::vector<Target> targets = {{0, 0, 0},     {0, 0, 0.1F},    {1, 0.5F, 0},
                                        {1, 1, 0.05F}, {2, 0.1F, 0.2F}, {2, 0, 0}};
 
-  const Gradient gradient = membership_gradient(embedding, prototypes, samples, lessons);
-  const auto expect_slopes = [&](auto& values, const auto& slopes) {
+  const Gradient gradient = membership_gradient(embedding, prototypes, samples, targets);
+  const auto expect_slopes = [&](auto& values, const auto& gradients) {
     for (Eigen::Index k = 0; k < values.size(); k += 7) {
       const auto saved = values(k);
       values(k) = saved + 1e-3F;
-      const double above = plain_loss(embedding, prototypes, samples, lessons);
+      const double above = plain_loss(embedding, prototypes, samples, targets);
       values(k) = saved - 1e-3F;
-      const double below = plain_loss(embedding, prototypes, samples, lessons);
+      const double below = plain_loss(embedding, prototypes, samples, targets);
       values(k) = saved;
-      EXPECT_NEAR(slopes(k), (above - below) / 2e-3, 2e-3) << "at " << k;
+      EXPECT_NEAR(gradients(k), (above - below) / 2e-3, 2e-3) << "at " << k;
     }
   };
-  EXPECT_NEAR(gradient.loss, plain_loss(embedding, prototypes, samples, lessons), 1e-4);
+  EXPECT_NEAR(gradient.loss, plain_loss(embedding, prototypes, samples, targets), 1e-4);
   expect_slopes(embedding.weights, gradient.embedding.weights);
   expect_slopes(embedding.bias, gradient.embedding.bias);
   expect_slopes(embedding.projection, gradient.embedding.projection);
@@ -86,17 +86,17 @@ TEST(Refine, GradientMatchesFiniteDifferences) {
 TEST(Refine, LearnsARingThatTwoPrototypesAloneCannotSeparate) {
   std::mt19937 random(3);
   const FloatMatrix samples = normal_floats(200, 2, random);
-  std::vector<Lesson> lessons;
-  for (const auto& sample : samples.rowwise()) lessons.push_back({sample.norm() > 1.2F ? 1 : 0});
+  std::vector<Target> targets;
+  for (const auto& sample : samples.rowwise()) targets.push_back({sample.norm() > 1.2F ? 1 : 0});
   Embedding embedding = Embedding::random(2, 16, 16, 4);
   Prototypes prototypes{normal_floats(2, 16, random).cast<double>() * 0.1, {0, 1}, 2, 1.2};
 
   Refiner refiner(embedding, prototypes, 0);
-  for (int step = 0; step < 200; ++step) refiner.step(samples, lessons, 0.02F);
+  for (int step = 0; step < 200; ++step) refiner.step(samples, targets, 0.02F);
 
   const std::vector<int> nearest = prototypes.nearest(embedding.apply(samples).cast<double>());
   int wrong = 0;
-  for (std::size_t k = 0; k < nearest.size(); ++k) wrong += nearest[k] != lessons[k].label ? 1 : 0;
+  for (std::size_t k = 0; k < nearest.size(); ++k) wrong += nearest[k] != targets[k].label ? 1 : 0;
   EXPECT_LE(wrong, 8);
 }
 

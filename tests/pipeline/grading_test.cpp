@@ -1,9 +1,10 @@
-#include "config/grading.hpp"
+#include "decide/grader.hpp"
 
 #include <gmock/gmock.h>
 
 #include <cmath>
 
+#include "config/grading_rules.hpp"
 #include "kilnsight/pipeline/error.hpp"
 
 namespace kilnsight::grading_test {
@@ -96,7 +97,7 @@ TEST(Grading, BadRulesAreRefusedInWords) {
   for (const auto& [rule, words] : cases) {
     EXPECT_THAT([text = rule] { grader_with({text}); }, testing::ThrowsMessage<InputError>(HasSubstr(words)));
   }
-  EXPECT_NO_THROW(check_grading_rule("IF class is chip THEN reject", {}));
+  EXPECT_NO_THROW(read_grading_rule("IF class is chip THEN reject", {}, nullptr));
 }
 
 TEST(Grading, TheShippedExampleToleratesATinySpeck) {

@@ -13,39 +13,38 @@ TEST(Regions, ADashedScratchIsOneAndAParallelOneAnother) {
   for (int first = 10; first < 100; first += 20) cv::line(scores, {first, first / 2}, {first + 12, first / 2 + 6}, 8);
   cv::line(scores, {10, 20}, {100, 65}, 8);
   scores(110, 5) = 9;
-  EXPECT_EQ(group_cells(scores).groups.size(), 3U);
+  EXPECT_EQ(group_cells(scores, -2).groups.size(), 3U);
 }
 
 TEST(Regions, AFleckAheadOfAScratchDrawsInNoOthers) {
   cv::Mat1f scores(120, 120, -10);
   cv::line(scores, {10, 10}, {50, 10}, 8);
   scores(10, 72) = scores(100, 20) = 8;
-  EXPECT_EQ(group_cells(scores).groups.size(), 2U);
+  EXPECT_EQ(group_cells(scores, -2).groups.size(), 2U);
 }
 
-TEST(Regions, TwoScratchesThatCrossAreTwo) {
-  cv::Mat1f scores(120, 120, -10);
-  cv::line(scores, {10, 20}, {110, 100}, 8, 2);
-  cv::line(scores, {10, 100}, {110, 20}, 8, 2);
-  const GroupedCells grouped = group_cells(scores);
-  ASSERT_EQ(grouped.groups.size(), 2U);
-  EXPECT_GE(cv::boundingRect(grouped.groups[1].cells).width, 100);
-  EXPECT_EQ(grouped.groups[0].cells.size() + grouped.groups[1].cells.size(), cv::countNonZero(scores > 0));
-}
-
-TEST(Regions, AWebOfThreeIsCutAtItsCrossings) {
-  cv::Mat1f scores(140, 140, -10);
-  cv::line(scores, {5, 60}, {135, 80}, 8, 2);
-  cv::line(scores, {30, 10}, {50, 130}, 8, 2);
-  cv::line(scores, {110, 10}, {90, 130}, 8, 2);
-  EXPECT_EQ(group_cells(scores).groups.size(), 7U);
+TEST(Regions, OnlyALongSlantedCrackIsCutIntoStretches) {
+  const auto stretches_of = [](cv::Point end) {
+    cv::Mat1b crack(400, 400, std::uint8_t{0});
+    cv::line(crack, {0, 0}, end, 255, 2);
+    std::vector<cv::Point> cells;
+    cv::findNonZero(crack, cells);
+    std::size_t kept = 0;
+    const auto stretches = compact_stretches(cells);
+    for (const auto& stretch : stretches) kept += stretch.size();
+    EXPECT_EQ(kept, cells.size());
+    return stretches.size();
+  };
+  EXPECT_EQ(stretches_of({399, 10}), 1U);
+  EXPECT_EQ(stretches_of({60, 60}), 1U);
+  EXPECT_EQ(stretches_of({399, 399}), 4U);
 }
 
 TEST(Regions, AWiderFaultOfEqualStrengthScoresHigher) {
   cv::Mat1f scores(40, 40, -10);
   scores(2, 2) = 1;
   scores(cv::Rect(20, 20, 6, 6)) = 1;
-  const GroupedCells grouped = group_cells(scores);
+  const GroupedCells grouped = group_cells(scores, -2);
   ASSERT_EQ(grouped.groups.size(), 2U);
   EXPECT_EQ(grouped.groups[0].cells.size(), 36U);
   EXPECT_GT(grouped.groups[0].score, grouped.groups[1].score + 1);
@@ -55,7 +54,7 @@ TEST(Regions, AWiderFaultOfEqualStrengthScoresHigher) {
 TEST(Regions, EvidencePastTheLimitOfGroupsStillCounts) {
   cv::Mat1f pair(4, 4, -10);
   pair(0, 0) = 5;
-  EXPECT_EQ(group_cells(cv::repeat(pair, 25, 25)).rest.score, 5);
+  EXPECT_EQ(group_cells(cv::repeat(pair, 25, 25), -2).rest.score, 5);
 }
 
 TEST(Regions, MeasuresTheDefectAndNotItsCells) {
@@ -64,7 +63,7 @@ TEST(Regions, MeasuresTheDefectAndNotItsCells) {
   std::vector<cv::Point> cells;
   for (int x = 2; x < 12; ++x) cells.emplace_back(x, 4);
   Finding finding;
-  measure_defect(frame, {}, cells, finding);
+  measure_defect(frame, {}, cells, {8, 8}, finding);
   EXPECT_NEAR(finding.area, 210, 1e-3);
   EXPECT_NEAR(finding.length, 70, 1e-3);
   EXPECT_NEAR(finding.breadth, 3, 1e-3);
@@ -79,7 +78,7 @@ TEST(Regions, BareBodyBesideABlackNotchIsMeasuredToo) {
   std::vector<cv::Point> cells(12);
   for (int k = 0; k < 12; ++k) cells[k] = {3 + k % 4, 3 + k / 4};
   Finding finding;
-  measure_defect(frame, {}, cells, finding);
+  measure_defect(frame, {}, cells, {8, 8}, finding);
   EXPECT_NEAR(finding.length, 30, 1e-3);
   EXPECT_NEAR(finding.area, 600, 100);
 }

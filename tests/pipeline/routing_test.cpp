@@ -35,7 +35,7 @@ Model calibrated_model(Recipe recipe = {}, const std::vector<HeldOut>& more = {}
     data.held_out.push_back({seen_with({finding_of(kCrackLabel, k / 10.0)}), k, 0});
     data.held_out.push_back({seen_with({finding_of(kCrackLabel, 4 + k / 10.0)}), 100 + k, kCrackLabel});
   }
-  return Model(std::move(data));
+  return make_model(std::move(data));
 }
 
 Evidence crack_scoring(double score) { return seen_with({finding_of(kCrackLabel, score)}); }
@@ -75,9 +75,10 @@ TEST(Calibration, ClassesFarApartKeepAReviewBandAndNoLooserThreshold) {
   EXPECT_GE(calibration.score_at(0.2) - calibration.score_at(0.8), 1);
 }
 
-TEST(Calibration, WithFewDefectivePartsTheStricterOfRealAndDrawnDecides) {
-  const auto threshold = [](double real, double drawn, int parts) {
-    const Calibration calibration({std::vector(99, 50.0), std::vector(99, real), std::vector(99, drawn), parts}, {});
+TEST(Calibration, WithFewDefectivePartsTheStricterOfRealAndSyntheticDecides) {
+  const auto threshold = [](double real, double synthetic, int parts) {
+    const Calibration calibration({std::vector(99, 50.0), std::vector(99, real), std::vector(99, synthetic), parts},
+                                  {});
     EXPECT_EQ(calibration.provisional(), parts < 20);
     return calibration.score_at(0.8);
   };
@@ -183,6 +184,14 @@ TEST(Routing, AMismatchedPartGoesToReviewUnlessItIsPlainlyDefective) {
   };
   EXPECT_EQ(verdict_on({crack_scoring(0), mismatched(0)}, rejecting), Verdict(Route::review, Reason::unfamiliar));
   EXPECT_EQ(verdict_on({mismatched(12)}, rejecting), Verdict(Route::reject, Reason::defect));
+}
+
+TEST(Calibration, AMismatchThatARuleCancelsStopsNothing) {
+  // Faint cracks on parts whose only mismatch comes from a speck.
+  Evidence evidence = seen_with({finding_of(kSpeckLabel, 15, 10), finding_of(kCrackLabel, 1)});
+  evidence.mismatch = {"too much is dark", 12};
+  const std::vector<HeldOut> masked(5, {evidence, 500, kCrackLabel});
+  EXPECT_LT(Inspector(calibrated_model(tolerating_small_specks(), masked)).score_at(0.8), 1.01);
 }
 
 TEST(Routing, AToleratedSpeckAccountsForOnlyItsOwnShareOfAMismatch) {

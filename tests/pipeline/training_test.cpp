@@ -1,11 +1,15 @@
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 
+#include "detect/cell_scores.hpp"
 #include "generator/tile.hpp"
 #include "input_support.hpp"
+#include "io/images/image_file.hpp"
 #include "kilnsight/pipeline/inspector.hpp"
 #include "kilnsight/pipeline/train.hpp"
 #include "model/model_file.hpp"
+#include "train/fitting/mining.hpp"
+#include "train/inventory/inventory.hpp"
 
 namespace kilnsight {
 namespace {
@@ -72,7 +76,7 @@ TEST(Training, AnUntrainedKindIsStoppedAndLocated) {
 
 TEST(Training, FindsAPinholeInALargeFrame) {
   const TileOptions options{.seed = 9000, .size = {2000, 1600}, .defects = {Defect::pinhole}};
-  const Inspector any_size(small_training().model, {.assignments = {"capture.frame_size=any"}});
+  const Inspector any_size(small_training().model, {.assignments = {"checks.frame_size=off"}});
   const Record record = any_size.inspect(generator::generate_tile(options).image);
   ASSERT_NE(record.route, Route::accept);
   EXPECT_GT(cv::countNonZero(generator::generate_tile(options).mask(record.regions.at(0).finding.box)), 0);
@@ -113,8 +117,77 @@ TEST(Training, ATileWithAStripBrokenOffIsNotAccepted) {
 
 TEST(Training, NamesTheMislabelledImage) {
   const auto names_it = [](const Suspect& suspect) { return suspect.file.find("glaze_fault") != std::string::npos; };
-  EXPECT_TRUE(std::ranges::any_of(small_training().suspects, names_it));
-  EXPECT_LE(small_training().suspects.size(), 4U);
+  EXPECT_TRUE(std::ranges::any_of(small_training().summary.suspects, names_it));
+  EXPECT_LE(small_training().summary.suspects.size(), 4U);
+}
+
+TEST(Training, ReportsEachStageInTurnAndStopsWhenAsked) {
+  for (const TrainingStage last : {TrainingStage::reading, TrainingStage::mining, TrainingStage::calibrating}) {
+    std::vector<TrainingProgress> reports;
+    const auto until_last = [&](const TrainingProgress& progress) {
+      return reports.emplace_back(progress).stage != last;
+    };
+    EXPECT_THROW(train(small_dataset(10), {.stages = {.cell = {"streak"}}}, {}, until_last), Cancelled);
+    EXPECT_TRUE(std::ranges::is_sorted(reports, {}, &TrainingProgress::share));
+    EXPECT_EQ(std::ranges::count(reports, last, &TrainingProgress::stage), 1);
+    EXPECT_LT(reports.back().share, 1);
+  }
+}
+
+TEST(Training, ReturnsItsSummaryAsData) {
+  const TrainingSummary& summary = small_training().summary;
+  EXPECT_EQ(summary.held_out.good_accepted.parts, 30U);
+  EXPECT_EQ(summary.held_out.escapes.parts, 4U);
+  EXPECT_GT(summary.synthetic_escapes.records, 100U);
+}
+
+TEST(Cascade, ClearsMostSurfaceAndKeepsThePeakOfEveryDefect) {
+  const Detector& cascade = small_training().model.content().detectors.front();
+  Detector in_full = cascade;
+  in_full.classifier.first_stage.reset();
+  in_full.classifier.thresholds.clear = -HUGE_VALF;
+  int defective = 0;
+  int kept = 0;
+  for (int seed = 9000; seed < 9020; ++seed) {
+    const cv::Mat tile = generator::generate_tile({.seed = seed, .defects = {generator::kDefects.at(seed % 5)}}).image;
+    const auto map = cascade.descriptor->map(tile, features::measure_capture(tile, true));
+    const cv::Mat1f quick = score_cells(cascade, *map);
+    const cv::Mat1f full = score_cells(in_full, *map);
+    defective += cv::countNonZero(full > 2);
+    kept += cv::countNonZero((full > 2) & (quick > 0));
+    EXPECT_GT(cv::countNonZero(quick != full), cv::countNonZero(map->inside) / 2) << seed;
+    EXPECT_NEAR(cv::norm(cv::max(quick, 0), cv::NORM_INF), cv::norm(cv::max(full, 0), cv::NORM_INF), 1e-3) << seed;
+  }
+  ASSERT_GT(defective, 100);
+  // The cells that it clears lie beside a defect, and look defective only by their neighbours.
+  EXPECT_GE(kept, 0.85 * defective);
+}
+
+TEST(Mining, TakesTheHardestGoodCellsAndFindsADefectThatHasNoMask) {
+  Dataset dataset = small_dataset(10);
+  const std::vector<Example> masked = dataset.examples;
+  for (Example& example : dataset.examples) example.mask.clear();
+  ProgressMeter unwatched;
+  const Inventory found = take_inventory(dataset, {}, {}, unwatched);
+  const Detector& miner = small_training().model.content().detectors.front();
+  const Recipe recipe;
+  const std::vector<Bag> bags = mine_cells({recipe, found.frames, 3, 1, {}, unwatched, miner.descriptor}, miner, 0);
+
+  int cracks = 0;
+  for (const Bag& bag : bags) {
+    const Example& example = masked.at(bag.scene.frame);
+    const cv::Mat tile = read_frames(example.image.path, {}).front();
+    const auto map = miner.descriptor->map(tile, features::measure_capture(tile, true));
+    const cv::Mat1f scores = score_cells(miner, *map);
+    if (bag.label == kGood) {
+      EXPECT_LE(cv::countNonZero(scores > scores(bag.cells.back())), 2 * std::ssize(bag.cells)) << example.image.name;
+      continue;
+    }
+    ++cracks;
+    const cv::Rect near(bag.cells.front() * 8 - cv::Point(4, 4), cv::Size(16, 16));
+    EXPECT_GT(cv::countNonZero(read_mask(example, tile.size())(near)), 0) << example.image.name;
+  }
+  EXPECT_EQ(cracks, 4);
 }
 
 TEST(Training, RefusesNineGoodImages) {
@@ -135,7 +208,7 @@ TEST(Training, KeepsCopiesOfOnePartInOneFold) {
 
 TEST(ModelFile, GivesTheSameScoresAfterSaving) {
   const Model& trained = small_training().model;
-  const Model loaded = Model::from_bytes(encode_model(trained.data()), "m.ksm");
+  const Model loaded = Model::from_bytes(encode_model(trained.content()), "m.ksm");
   const cv::Mat tile = generator::generate_tile({.seed = 9000, .defects = {Defect::speck}}).image;
   EXPECT_EQ(loaded.id(), trained.id());
   EXPECT_EQ(Inspector(loaded).inspect(tile).score, Inspector(trained).inspect(tile).score);
@@ -143,14 +216,14 @@ TEST(ModelFile, GivesTheSameScoresAfterSaving) {
 }
 
 TEST(ModelFile, RefusesDamageAndNewerFormatsByName) {
-  const std::string sound = encode_model(small_training().model.data());
+  const std::string sound = encode_model(small_training().model.content());
   const auto refused = [](const std::string& bytes) { return refusal([&] { Model::from_bytes(bytes, "m.ksm"); }); };
   std::string flipped = sound;
   flipped[sound.size() / 2] ^= 1;
   std::string newer = sound;
   newer[16] = 99;
-  ModelData inconsistent = small_training().model.data();
-  inconsistent.classifier.voters[0].prototypes.labels.back() = 99;
+  ModelData inconsistent = small_training().model.content();
+  inconsistent.detectors[0].classifier.members[0].prototypes.labels.back() = 99;
   EXPECT_THAT(refused(""), HasSubstr("m.ksm: not a Kilnsight model"));
   EXPECT_THAT(refused(sound.substr(0, sound.size() - 1)), HasSubstr("m.ksm: the model is damaged"));
   EXPECT_THAT(refused(flipped), HasSubstr("m.ksm: the model is damaged"));

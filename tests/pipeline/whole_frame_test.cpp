@@ -42,7 +42,7 @@ TEST(WholeFrame, AnotherSizeNeedsTheWholePartAtItsUsualSize) {
   const Record record = stored_inspector().inspect(doubled);
   EXPECT_EQ(record.reason, Reason::damaged_frame);
   EXPECT_THAT(record.detail, HasSubstr("512 x 512 pixels; training allows 256 x 256"));
-  EXPECT_NE(stored_inspector({"capture.frame_size=any"}).inspect(doubled).reason, Reason::damaged_frame);
+  EXPECT_NE(stored_inspector({"checks.frame_size=off"}).inspect(doubled).reason, Reason::damaged_frame);
   EXPECT_EQ(stored_inspector().inspect(sound_tile().rowRange(4, 252)).route, Route::accept);
 }
 
@@ -50,16 +50,16 @@ TEST(FrameSizes, CamerasGiveExactSizesAndCutOutsARange) {
   std::vector<cv::Size> cameras(20, {640, 480});
   cameras.resize(40, {640, 100});
   cameras.emplace_back(640, 240);
-  const FrameSizes exact(cameras);
-  for (const cv::Size size : {cv::Size(640, 480), {480, 640}, {640, 100}}) EXPECT_FALSE(exact.check(size)) << size;
-  for (const cv::Size size : {cv::Size(640, 479), {640, 240}, {1280, 960}}) EXPECT_TRUE(exact.check(size)) << size;
+  const FrameSizes exact = FrameSizes::fit(cameras);
+  for (const cv::Size size : {cv::Size(640, 480), {480, 640}, {640, 100}}) EXPECT_TRUE(exact.fits(size)) << size;
+  for (const cv::Size size : {cv::Size(640, 479), {640, 240}, {1280, 960}}) EXPECT_FALSE(exact.fits(size)) << size;
 
   std::vector<cv::Size> cut_outs;
   for (int height = 1240; height < 1280; ++height) cut_outs.emplace_back(500, height);
-  const FrameSizes ranged(cut_outs);
-  EXPECT_FALSE(ranged.check({500, 1290}));
-  EXPECT_TRUE(ranged.check({500, 945}));
-  EXPECT_TRUE(ranged.check({490, 1260}));
+  const FrameSizes ranged = FrameSizes::fit(cut_outs);
+  EXPECT_TRUE(ranged.fits({500, 1290}));
+  EXPECT_FALSE(ranged.fits({500, 945}));
+  EXPECT_FALSE(ranged.fits({490, 1260}));
 }
 
 TEST(Views, OneFrameOrOneSurfaceCountsOnce) {
@@ -90,6 +90,7 @@ TEST(RecipeInCode, IsCheckedLikeAFile) {
   EXPECT_THAT(why_not({.routing = {.confident_defect = Route::accept}}), HasSubstr("routing.confident_defect"));
   EXPECT_THAT(why_not({.routing = {.automatic_above = std::nan("")}}), HasSubstr("routing.automatic_above"));
   EXPECT_THAT(why_not({.routing = {.ambiguous_below = 0.9}}), HasSubstr("must not be above"));
+  EXPECT_THAT(why_not({.checks = {{"brigthness", {0, 1}}}}), HasSubstr("checks.brightness"));
   EXPECT_THAT(why_not({.parts = {.views = 0}}), HasSubstr("parts.views"));
   EXPECT_THAT(why_not({.stages = {.cell = {"sheen"}}}), HasSubstr("stages.cell"));
 }

@@ -64,7 +64,8 @@ Analysed LineBench::frame(const std::string& part, double g, const std::string& 
   Analysed image = failed(part, Reason::unreadable, view);
   image.pages = {{.fault = std::nullopt,
                   .size = {96, 96},
-                  .capture = {.exposure = {.brightness = 0.5, .focus = static_cast<double>(frames_)}},
+                  .capture = {.exposure = {.brightness = 0.5}},
+                  .digest = {{96, 96}, std::vector<std::uint64_t>(48, frames_)},
                   .typicality = 1,
                   .rest_score = setup.product->inspector.score_at(g),
                   .rest_shares = {0, 1}}};

@@ -1,6 +1,9 @@
 #include "station/service/monitor.hpp"
 
+#include <opencv2/imgproc.hpp>
+
 #include "bench.hpp"
+#include "io/images/image_file.hpp"
 #include "station/service/incidents.hpp"
 
 namespace kilnsight::station {
@@ -19,33 +22,49 @@ class StationAlarms : public testing::Test {
   Instant now = Clock::now();
   station::Setup setup = setup_with();
   Monitor monitor{{.alarms = {.cameras = {"top", "side"}, .drift_window = 5}}, now};
-  const Evidence usual = std::ranges::max(small_model().held_out(), {}, [](const HeldOut& image) {
-                           return image.label == 0 ? image.evidence.typicality : -1;
-                         }).evidence;
+  Evidence shot(const cv::Mat& frame) const { return setup.product->inspector.analyse(frame, ""); }
+  const cv::Mat tile = decode_frames(tile_jpeg(1), {}).front();
+  const Evidence usual = shot(tile);
 };
 
-TEST_F(StationAlarms, NoneComesFromTheTrainingImages) {
-  for (const HeldOut& image : small_model().held_out()) {
-    if (image.label == 0) see(image.evidence);
+TEST_F(StationAlarms, NoneComesFromSoundTiles) {
+  for (int seed = 1; seed < 40; ++seed) {
+    see(setup.product->inspector.analyse_bytes(tile_jpeg(seed), "").front());
     EXPECT_THAT(monitor.alarms(), testing::IsEmpty());
   }
 }
 
 TEST_F(StationAlarms, DriftNeedsMostOfTheWindowAndClears) {
-  Evidence dim = usual;
-  dim.capture.exposure.brightness *= 0.7;
+  const Evidence dim = shot(tile * 0.7);
   see(usual, 5);
   see(dim, 2);
   EXPECT_FALSE(stands(Alarm::exposure_drift));
   see(dim);
-  EXPECT_THAT(monitor.alarms().at(Alarm::exposure_drift).message, testing::HasSubstr("darker"));
-  EXPECT_FALSE(stands(Alarm::texture_drift));
-
-  Evidence strange = usual;
-  strange.typicality = 0.01;
-  see(strange, 3);
-  EXPECT_TRUE(stands(Alarm::texture_drift));
+  EXPECT_THAT(monitor.alarms().at(Alarm::exposure_drift).message,
+              testing::ContainsRegex("the image is (2[7-9]|3[0-3])% darker"));
+  see(usual, 3);
   EXPECT_FALSE(stands(Alarm::exposure_drift));
+}
+
+TEST_F(StationAlarms, DriftNamesWhatChanged) {
+  const auto message_after = [&](const cv::Mat& frame, Alarm alarm) {
+    see(usual, 5);
+    see(shot(frame), 5);
+    return stands(alarm) ? monitor.alarms().at(alarm).message : "";
+  };
+  cv::Mat shaded = tile.clone();
+  for (int x = 0; x < shaded.cols; ++x) shaded.col(x) *= 1.15 - 0.3 * x / shaded.cols;
+  cv::Mat soft;
+  cv::blur(tile, soft, {3, 3});
+  cv::Mat rough;
+  cv::blur(tile, rough, {15, 15});
+  cv::addWeighted(tile, 2, rough, -1, 0, rough);
+  EXPECT_THAT(message_after(tile.mul(cv::Scalar(1, 1, 1.08)), Alarm::exposure_drift),
+              testing::HasSubstr("a red cast of"));
+  EXPECT_THAT(message_after(shaded, Alarm::exposure_drift), testing::HasSubstr("more uneven"));
+  EXPECT_THAT(message_after(soft, Alarm::exposure_drift), testing::HasSubstr("softer"));
+  EXPECT_THAT(message_after(rough, Alarm::texture_drift), testing::HasSubstr("stronger"));
+  EXPECT_THAT(shot(rough).detail, testing::ContainsRegex("unlike the training images.*the grain is [0-9.]+% stronger"));
 }
 
 TEST_F(StationAlarms, OneSilentCameraIsNamed) {

@@ -35,12 +35,22 @@ def test_each_method_stops_defects_and_passes_good_tiles(kilnsight, few_tiles, t
     assert len(accepted) >= 6
 
 
-def test_the_whole_image_recipe_sees_a_fault_of_the_whole_surface(kilnsight, few_tiles, tiles, tmp_path):
+def test_the_whole_image_recipe_sees_a_fault_of_the_whole_surface(kilnsight, convert, few_tiles, tiles, tmp_path):
     dataset = tmp_path / "tiles"
     shutil.copytree(few_tiles, dataset)
-    (dataset / "soft").mkdir()
-    shutil.copy(tiles / "inspect/t115-blurred.jpg", dataset / "soft")
+    unseen = tmp_path / "unseen"
+    for folder in (dataset / "mottled", unseen):
+        folder.mkdir()
+    others = sorted((tiles / "train/good").iterdir())[12:24]
+    for number, image in enumerate(others):
+        mottled = (dataset / "mottled" / image.name) if number < 4 else (unseen / f"mottled-{image.name}")
+        if number < 8:
+            convert(image, "-seed", number, "-attenuate", 0.15, "+noise", "Gaussian", mottled)
+        else:
+            shutil.copy(image, unseen / f"good-{image.name}")
     recipe = tiles.parents[1] / "configs/whole-image.yaml"
-    records = train_and_inspect(kilnsight, dataset, tiles / "inspect", tmp_path / "m.ksm", "-c", recipe)
-    assert records["t115-blurred"]["class"] == "soft"
-    assert all(record["score"] < records["t115-blurred"]["score"] for part, record in records.items() if "good" in part)
+    records = train_and_inspect(kilnsight, dataset, unseen, tmp_path / "m.ksm", "-c", recipe)
+    assert len(records) == 8
+    for part, record in records.items():
+        assert record["class"] == part.split("-")[0], part
+        assert record["route"] != "accept" or part.startswith("good")

@@ -2,6 +2,7 @@
 
 import json
 import re
+import resource
 import shutil
 import signal
 import subprocess
@@ -111,16 +112,16 @@ def test_an_output_that_cannot_be_written_is_found_before_training(kilnsight, ti
         assert f"cannot write {output}" in kilnsight("train", tmp_path / "set", "-o", output, status=1).stderr
 
 
-def test_an_interrupt_leaves_no_model(program, tiles, tmp_path):
-    shutil.copytree(tiles / "train", tmp_path / "set")
-    (tmp_path / "set/good/archive.zip").touch()
-    command = [program, "train", tmp_path / "set", "-o", tmp_path / "out/m.ksm"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True,
-                          preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
-        assert "archive.zip" in process.stderr.readline()
-        process.send_signal(signal.SIGINT)
-        assert process.wait() == -signal.SIGINT
-    assert not list(tmp_path.glob("out/*"))
+def test_a_kill_while_the_model_is_written_keeps_the_old_one(program, few, tmp_path):
+    def limit_file_size():
+        signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
+
+    (tmp_path / "m.ksm").write_text("old")
+    command = [program, "train", few, "-o", tmp_path / "m.ksm", *QUICK]
+    assert subprocess.run(command, preexec_fn=limit_file_size).returncode == -signal.SIGXFSZ
+    assert (tmp_path / "m.ksm").read_text() == "old"
+    assert [draft.stat().st_size for draft in tmp_path.glob(".kilnsight-*")] == [50_000]
 
 
 def test_evaluate_agrees_with_the_records(kilnsight, model, records_of, unseen):

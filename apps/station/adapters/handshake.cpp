@@ -27,9 +27,10 @@ std::uint16_t route_code(Route route) {
 }
 
 std::uint16_t reason_code(Reason reason) {
-  constexpr std::array kInOrder = {Reason::good,     Reason::defect,     Reason::borderline,   Reason::ambiguous,
-                                   Reason::rule,     Reason::unfamiliar, Reason::unreadable,   Reason::no_part,
-                                   Reason::exposure, Reason::blur,       Reason::missing_view, Reason::repeated_frame};
+  constexpr std::array kInOrder = {
+      Reason::good,         Reason::defect,         Reason::borderline,   Reason::ambiguous, Reason::rule,
+      Reason::unfamiliar,   Reason::unreadable,     Reason::no_part,      Reason::exposure,  Reason::blur,
+      Reason::missing_view, Reason::repeated_frame, Reason::damaged_frame};
   return std::ranges::find(kInOrder, reason) - kInOrder.begin() + 1;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "kilnsight/pipeline/formats.hpp"
+#include "model/model_data.hpp"
 #include "station/http/arguments.hpp"
 #include "station/http/endpoints.hpp"
 #include "station/journal/history.hpp"
@@ -84,9 +85,12 @@ void get_trends(const Call& call) {
   const Setup setup = call.service.changeover().current();
   ordered_json trends = call.service.journal().read(
       [&](Database& db) { return trends_json(db, setup.product->name, minutes, timestamp_now()); });
-  const Baseline baseline = baseline_of(setup.product->inspector.model().held_out());
-  trends["limits"] = {{"brightness", {baseline.darkest, baseline.brightest}},
-                      {"typicality", {baseline.least_typical, 1}}};
+  const CheckSet& checks = setup.product->inspector.model().content().checks;
+  const auto [darkest, brightest] = unchanged_range(checks.baseline, "brightness");
+  const double least_typical =
+      typicality_at(unchanged_range(checks.baseline, "novelty").second, checks.novelty_limit());
+  trends["limits"] = {{"brightness", {std::max(darkest, 0.0), std::min(brightest, 1.0)}},
+                      {"typicality", {least_typical, 1}}};
   call.exchange.respond(200, kJsonType, json_text(trends));
 }
 

@@ -2,6 +2,9 @@
 
 #include <xxhash.h>
 
+#include "checks/check.hpp"
+#include "station/journal/open_parts.hpp"
+
 namespace kilnsight::station {
 
 Fingerprint fingerprint(std::string_view bytes, Fingerprint seed) {
@@ -38,13 +41,30 @@ void answer_requests(Database& db, RowId open_part, RowId result) {
   db.run("UPDATE requests SET result = ? WHERE open_part = ? AND result IS NULL", result, open_part);
 }
 
-bool is_recent_frame(Database& db, const std::string& camera, FramePrint frame) {
-  return db.integer("SELECT 1 FROM frames WHERE camera = ? AND (content = ? OR look = ?)", camera, frame.content,
-                    frame.look) != 0;
+std::optional<Evidence> find_stale(Database& db, const std::string& camera, Fingerprint file, const Evidence& page) {
+  std::optional<Evidence> stale;
+  Statement row = db.query("SELECT content, width, height, strips FROM frames WHERE camera = ?", camera);
+  while (row.next()) {
+    if (row.integer(0) == file) return repeated_view(page);
+    const std::string strips = row.text(3);
+    features::FrameDigest earlier{cv::Size(row.integer(1), row.integer(2)),
+                                  std::vector<std::uint64_t>(strips.size() / sizeof(std::uint64_t))};
+    std::copy_n(strips.data(), std::span(earlier.strips).size_bytes(), reinterpret_cast<char*>(earlier.strips.data()));
+    if (const auto lines = features::stale_lines(page.digest, earlier)) {
+      if (lines->most) return repeated_view(page);
+      stale = failed_view(page.file, Reason::damaged_frame,
+                          lines_in_words(lines->run, page.heat_area.tl()) + " left from an earlier frame");
+      stale->page = page.page;
+    }
+  }
+  return stale;
 }
 
-void note_frame(Database& db, const std::string& camera, FramePrint frame, int depth) {
-  db.run("INSERT INTO frames VALUES (NULL, ?, ?, ?, ?)", camera, timestamp_now(), frame.content, frame.look);
+void note_frame(Database& db, const std::string& camera, Fingerprint file, const features::FrameDigest& digest,
+                int depth) {
+  const Blob strips{{reinterpret_cast<const char*>(digest.strips.data()), std::span(digest.strips).size_bytes()}};
+  db.run("INSERT INTO frames VALUES (NULL, ?, ?, ?, ?, ?, ?)", camera, timestamp_now(), file, digest.size.width,
+         digest.size.height, strips);
   db.run("DELETE FROM frames WHERE id IN (SELECT id FROM frames WHERE camera = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
          camera, depth);
 }

@@ -27,13 +27,10 @@ void note_request(Database& db, const std::string& key, Fingerprint content, Row
 /// Gives `result` to the requests that brought the earlier views of a part.
 void answer_requests(Database& db, RowId open_part, RowId result);
 
-/// A frame is known by its file's bytes, and by what was measured in it: a frozen camera may stamp a new time on it.
-struct FramePrint {
-  Fingerprint content = 0;
-  Fingerprint look = 0;
-};
-bool is_recent_frame(Database& db, const std::string& camera, FramePrint frame);
+/// `page` as a failed view, if its file or some of its pixels came with one of the camera's recent frames.
+std::optional<Evidence> find_stale(Database& db, const std::string& camera, Fingerprint file, const Evidence& page);
 /// Only the camera's last `depth` frames stay recent.
-void note_frame(Database& db, const std::string& camera, FramePrint frame, int depth);
+void note_frame(Database& db, const std::string& camera, Fingerprint file, const features::FrameDigest& digest,
+                int depth);
 
 }  // namespace kilnsight::station

@@ -20,7 +20,8 @@ std::vector<Shot> load_open_shots(Database& db, const OpenPart& part) {
     shots.push_back({.view = row.text(3),
                      .attempt = static_cast<int>(row.integer(4)),
                      .evidence = row.integer(5) != 0 ? repeated_view(page) : page,
-                     .image = image});
+                     .image = image,
+                     .stale = row.integer(5) != 0});
   }
   return shots;
 }
@@ -40,8 +41,7 @@ void save_open_part(Database& db, OpenPart& part) {
   for (std::size_t position = 0; position < part.shots.size(); ++position) {
     const Shot& shot = part.shots[position];
     db.run("INSERT OR IGNORE INTO open_shots VALUES (?, ?, ?, ?, ?, ?, ?, ?)", part.row, position, shot.image,
-           shot.evidence.page, shot.evidence.file, shot.view, shot.attempt,
-           shot.evidence.fault == Reason::repeated_frame);
+           shot.evidence.page, shot.evidence.file, shot.view, shot.attempt, shot.stale);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
+#include "io/datasets/layouts.hpp"
 #include "kilnsight/pipeline/names.hpp"
 #include "station/refusal.hpp"
 
@@ -16,8 +17,6 @@ using nlohmann::ordered_json;
 
 constexpr std::size_t kLongestLabel = 64;
 constexpr std::size_t kLongestReviewer = 100;
-constexpr std::array kReservedLabels = {"good",   "ok",    "unknown", "masks", "ground_truth", "images",
-                                        "labels", "train", "test",    "val",   "valid",        "validation"};
 
 struct Reviewable {
   ordered_json record;
@@ -47,10 +46,8 @@ void check_label(const std::string& label) {
     throw Refusal(Refusal::Cause::invalid,
                   fmt::format("label must be a plain folder name of 1 to {} bytes, with no slash", kLongestLabel));
   }
-  for (const char* reserved : kReservedLabels) {
-    if (lower_case(label) == reserved && label != kGoodLabel) {
-      throw Refusal(Refusal::Cause::invalid, fmt::format("'{}' cannot be the name of a defect", label));
-    }
+  if (label != kGoodLabel && !can_name_a_defect(label)) {
+    throw Refusal(Refusal::Cause::invalid, fmt::format("'{}' cannot be the name of a defect", label));
   }
 }
 

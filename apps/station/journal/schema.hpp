@@ -105,6 +105,13 @@ CREATE TABLE tallies (
   judged INTEGER NOT NULL, typicality REAL NOT NULL,
   PRIMARY KEY (minute, product, route, class)
 ) WITHOUT ROWID;
+)sql",
+                                            R"sql(
+-- A frame is known by the hashes of its strips, so that a part of it can be told again.
+ALTER TABLE frames DROP COLUMN look;
+ALTER TABLE frames ADD COLUMN width INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE frames ADD COLUMN height INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE frames ADD COLUMN strips BLOB NOT NULL DEFAULT x'';
 )sql"};
 
 }  // namespace kilnsight::station

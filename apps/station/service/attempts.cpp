@@ -1,6 +1,7 @@
 #include "station/service/attempts.hpp"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <cctype>
@@ -27,7 +28,8 @@ std::string without(std::string text, const std::string& piece) {
 }
 
 /// A camera has a folder of its own, and that is its view; a folder of a date, a count or the part is no camera's.
-/// Without one, only the words of a file's name tell the view, since its digits may be a camera's counter or clock.
+/// Without one, only the words of a file's name tell the view: its digits may be a counter or a clock, unless they
+/// follow a word such as "cam".
 std::string view_in_name(const std::string& name, const std::string& id, const PartOptions& options) {
   constexpr std::size_t kLongestCameraNumber = 2;
   const std::filesystem::path path = part_id(name, {});
@@ -39,7 +41,10 @@ std::string view_in_name(const std::string& name, const std::string& id, const P
     if (!is_the_parts && (is_camera_number || !words_of(folder).empty())) cameras += folder + "/";
   }
   if (!cameras.empty()) return cameras;
-  const std::string words = words_of(without(path.filename(), id));
+  const std::string rest = without(path.filename(), id);
+  static const RE2 numbered_camera(R"((?i)((?:cam|camera|view)[-_ ]?\d\d?)(?:\D|$))");
+  if (std::string camera; RE2::PartialMatch(rest, numbered_camera, &camera)) return camera;
+  const std::string words = words_of(rest);
   return words.empty() ? "image" : words;
 }
 
@@ -87,7 +92,7 @@ Record decide_part(const OpenPart& part) {
       views.emplace_back();
     }
     // A frozen camera has not seen what is before it now, so its earlier shot does not stand in.
-    if (shot.attempt == part.attempt && shot.evidence.fault == Reason::repeated_frame) views[index].clear();
+    if (shot.attempt == part.attempt && shot.stale) views[index].clear();
     views[index].push_back(shot.evidence);
   }
   if (views_come(part) == 0) views = {{failed_view("", Reason::missing_view, "no image came in time")}};

@@ -20,18 +20,11 @@ std::string as_assignment(const YamlValue& value) {
   return value.path + "=" + (is_nested ? emit_yaml(value) : value.text);
 }
 
-std::shared_ptr<const Product> load_product(const ProductSettings& product, const std::vector<YamlValue>& values) try {
+std::shared_ptr<const Product> load_product(const ProductSettings& product, const std::vector<YamlValue>& values) {
   RecipeChanges changes{.file = product.recipe};
   std::ranges::transform(values, std::back_inserter(changes.assignments), as_assignment);
+  std::ranges::transform(values, std::back_inserter(changes.places), &YamlValue::place);
   return std::make_shared<const Product>(Product{product.name, product.number, {Model::load(product.model), changes}});
-} catch (const InputError& error) {
-  // The recipe's reader takes every assignment to be from the command line.
-  std::string message = error.what();
-  const auto culprit = std::find_if(values.rbegin(), values.rend(), [&](const YamlValue& value) {
-    return message.starts_with("--set: " + value.path);
-  });
-  if (culprit != values.rend()) message.replace(0, message.find(':'), culprit->place);
-  throw InputError(message);
 }
 
 const char* flag_text(bool flag) { return flag ? "1" : "0"; }

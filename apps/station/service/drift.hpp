@@ -1,35 +1,26 @@
 #pragma once
 
 #include <deque>
-#include <optional>
-#include <span>
+#include <map>
 
-#include "kilnsight/pipeline/model.hpp"
+#include "checks/changes.hpp"
 
 namespace kilnsight::station {
 
-/// Where the median of a run of frames should lie, going by the good training images.
-struct Baseline {
-  double darkest = 0;
-  double brightest = 1;
-  double least_typical = 0;
-};
-
-Baseline baseline_of(std::span<const HeldOut> training);
-
-/// The median of the last few values. One odd part does not move it.
-class RunningMedian {
+/// What the checks measured in the last few frames. One odd part changes nothing.
+class Drift {
  public:
-  explicit RunningMedian(int window) : window_(window) {}
+  Drift(Baseline baseline, int window) : baseline_(std::move(baseline)), window_(window) {}
 
-  void add(double value);
-  void clear() { values_.clear(); }
-  /// Unset until the window is full.
-  std::optional<double> value() const;
+  void add(const Evidence& evidence);
+
+  /// How the medians differ from training, and which checks fail most of the time.
+  std::vector<Change> changes() const;
 
  private:
+  Baseline baseline_;
   std::size_t window_;
-  std::deque<double> values_;
+  std::map<std::string, std::deque<Measurement>> recent_;
 };
 
 }  // namespace kilnsight::station

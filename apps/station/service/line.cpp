@@ -15,33 +15,25 @@ namespace {
 
 constexpr Duration kRetryAfterFailure{1000};
 
-FramePrint frame_print(const Analysed& image) {
-  const Evidence& page = image.pages.front();
-  if (!page.judged()) return {image.content, image.content};
-  const features::Exposure& exposure = page.capture.exposure;
-  const std::array measures{exposure.brightness, exposure.focus, page.typicality, page.rest_score};
-  Fingerprint look = fingerprint({reinterpret_cast<const char*>(measures.data()), sizeof measures});
-  for (int y = 0; y < page.cell_scores.rows; ++y) {
-    look = fingerprint({page.cell_scores.ptr<char>(y), page.cell_scores.cols * sizeof(float)}, look);
-  }
-  return {image.content, look};
+/// A sub-folder may be a day's or an hour's, and no two cameras give the same noise, so the hot folder is one camera.
+std::string camera_key(const Arrival& arrival) {
+  return arrival.source + "/" + (arrival.source == kFolderSource ? "" : arrival.camera);
 }
-
-std::string camera_key(const Arrival& arrival) { return arrival.source + "/" + arrival.camera; }
 
 Fingerprint request_print(const Analysed& image) {
   return fingerprint(image.arrival.view, fingerprint(image.arrival.part, image.content));
 }
 
-void note_arrival(Database& db, const Analysed& image, const OpenPart& part, RowId result) {
+void note_arrival(Database& db, const Analysed& image, const OpenPart& part, RowId result, int recent_frames) {
   const Arrival& arrival = image.arrival;
   if (arrival.file) note_file(db, arrival.name, *arrival.file);
   if (!arrival.idempotency_key.empty()) {
     note_request(db, arrival.idempotency_key, request_print(image), part.row, result);
   }
-  // Cameras that share a folder take turns, in any order, so one's last frame may be this far back.
-  const int depth = 2 * views_needed(part) - 1;
-  if (image.pages.front().fault != Reason::unreadable) note_frame(db, camera_key(arrival), frame_print(image), depth);
+  for (const Evidence& page : image.pages) {
+    if (page.fault != Reason::unreadable)
+      note_frame(db, camera_key(arrival), image.content, page.digest, recent_frames * views_needed(part));
+  }
 }
 
 /// By the image's content: every fiftieth part could always come from the same cavity of a mould.
@@ -159,11 +151,14 @@ OpenPart Line::joined(Parts::iterator known, Analysed& image, Instant now) {
   if (!arrival.old) part.number = part_number(arrival.part);
   if (!part.triggered && !triggers_.may_answer(arrival, std::nullopt)) part.may_answer = false;
 
-  bool repeated = false;
-  journal_.write([&](Database& db) { repeated = is_recent_frame(db, camera_key(arrival), frame_print(image)); });
-  std::vector<Evidence> pages = image.pages;
-  if (repeated) std::ranges::transform(pages, pages.begin(), repeated_view);
-  add_shots(part, view_of(part, arrival), pages);
+  add_shots(part, view_of(part, arrival), image.pages);
+  journal_.write([&](Database& db) {
+    for (Shot& shot : std::span(part.shots).last(image.pages.size())) {
+      std::optional<Evidence> stale = find_stale(db, camera_key(arrival), image.content, shot.evidence);
+      shot.stale = stale.has_value();
+      if (stale) shot.evidence = std::move(*stale);
+    }
+  });
   return part;
 }
 
@@ -192,7 +187,7 @@ Receipt Line::commit(Parts::iterator known, OpenPart part, const Analysed* image
       answer_requests(db, part.row, result.id);
     }
     stays_open ? save_open_part(db, part) : drop_open_part(db, part.row);
-    if (image) note_arrival(db, *image, part, result.id);
+    if (image) note_arrival(db, *image, part, result.id, settings_.queue.recent_frames);
   });
 
   if (image) events_.image(image->arrival, image->setup, part.shots.back().evidence);

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "kilnsight/pipeline/names.hpp"
+#include "model/model_data.hpp"
 #include "station/log.hpp"
 
 namespace kilnsight::station {
@@ -20,7 +21,7 @@ double in_seconds(Duration duration) { return std::chrono::duration<double>(dura
 }  // namespace
 
 Monitor::Monitor(const StationSettings& settings, Instant now)
-    : limits_(settings.alarms), brightness_(limits_.drift_window), typicality_(limits_.drift_window) {
+    : limits_(settings.alarms), drift_({}, limits_.drift_window) {
   if (settings.watch) last_image_ = now;
   for (const std::string& camera : limits_.cameras) named_cameras_[camera] = now;
 }
@@ -46,22 +47,21 @@ void Monitor::watch_repeats(const std::string& camera, bool repeated) {
 }
 
 void Monitor::watch_drift(const Model& model, const Evidence& evidence) {
-  if (model.id() != model_) {
-    model_ = model.id();
-    baseline_ = baseline_of(model.held_out());
-    brightness_.clear();
-    typicality_.clear();
-  }
-  if (!evidence.size.empty()) brightness_.add(evidence.capture.exposure.brightness);
-  if (evidence.judged()) typicality_.add(evidence.typicality);
-
-  const double brightness = brightness_.value().value_or(baseline_.darkest);
-  std::string exposure;
-  if (brightness < baseline_.darkest) exposure = "Images are darker than in training. Check the lamps and the lens.";
-  if (brightness > baseline_.brightest) exposure = "Images are brighter than in training. Check the lighting.";
-  set(Alarm::exposure_drift, exposure);
-  const bool drifted = typicality_.value().value_or(1) < baseline_.least_typical;
-  set(Alarm::texture_drift, drifted ? "Surfaces look less like those in training. Check the product and glaze." : "");
+  if (std::exchange(model_, model.id()) != model.id()) drift_ = {model.content().checks.baseline, limits_.drift_window};
+  drift_.add(evidence);
+  const std::vector<Change> changes = drift_.changes();
+  const auto raise = [&](Alarm alarm, bool of_capture, const char* advice) {
+    std::string words;
+    for (const Change& change : changes) {
+      if (change.of_capture == of_capture) words += (words.empty() ? "" : "; ") + change.words;
+    }
+    // The sizes move with each frame, and would fill the log.
+    if (!words.empty() && alarms_.contains(alarm) && frames_watched_ % limits_.drift_window != 0) return;
+    set(alarm, words.empty() ? "" : fmt::format("Since training, {}. {}", words, advice));
+  };
+  ++frames_watched_;
+  raise(Alarm::exposure_drift, true, "Check the lamps and the lens.");
+  raise(Alarm::texture_drift, false, "Check the product and glaze.");
 }
 
 void Monitor::see_result(const OpenPart& part, const Record& record) {

@@ -25,11 +25,12 @@ enum class Alarm {
   lost_image,
   lost_results,
   clock,
+  missing_checks,
 };
 inline constexpr std::array kAlarmNames = {"silent_camera", "repeated_frames",  "not_accepted",  "backlog",
                                            "disk",          "exposure_drift",   "texture_drift", "hot_folder",
                                            "broker",        "withdrawn_accept", "lost_image",    "lost_results",
-                                           "clock"};
+                                           "clock",         "missing_checks"};
 
 inline const char* alarm_name(Alarm alarm) { return kAlarmNames.at(static_cast<std::size_t>(alarm)); }
 
@@ -98,9 +99,8 @@ class Monitor {
   std::optional<Instant> folder_answered_;
 
   std::string model_;
-  Baseline baseline_;
-  RunningMedian brightness_;
-  RunningMedian typicality_;
+  Drift drift_;
+  std::int64_t frames_watched_ = 0;
 };
 
 }  // namespace kilnsight::station

@@ -27,6 +27,7 @@ Service::Service(StationSettings settings)
       line_(settings_, journal_, line_events()),
       last_result_(journal_.read(last_result)) {
   report_lost_results();
+  report_missing_checks();
   line_.recover([this](const std::string& name) { return changeover_.product(name); }, Clock::now());
   threads_.emplace_back(&Service::run_clerk, this);
   for (int worker = 0; worker < settings_.queue.workers; ++worker) threads_.emplace_back(&Service::run_worker, this);
@@ -127,6 +128,14 @@ void Service::run_worker() {
   }
 }
 
+void Service::report_missing_checks() {
+  std::string message;
+  for (const std::string& caution : changeover_.current().product->inspector.model().cautions()) {
+    message += fmt::format("{}The {}.", message.empty() ? "" : " ", caution);
+  }
+  monitor_.report(Alarm::missing_checks, message);
+}
+
 void Service::run_clerk() {
   std::unique_lock lock(mutex_);
   const auto is_ready = [this] { return !queue_.empty() && queue_.front().stage == Job::Stage::ready; };
@@ -137,6 +146,7 @@ void Service::run_clerk() {
     const Instant line_time = queue_.empty() ? last_tick_ : queue_.front().time;
     monitor_.tick(last_tick_, line_time, is_full());
     lock.unlock();
+    report_missing_checks();
     pass_time(line_time);
     if (job) carry_out(*job);
     lock.lock();

@@ -70,6 +70,7 @@ class Service {
   void refuse_unless_room() const;
   bool is_full() const;
   void run_worker();
+  void report_missing_checks();
   void run_clerk();
   void carry_out(Job& job);
   void pass_time(Instant now);

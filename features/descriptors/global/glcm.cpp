@@ -37,9 +37,9 @@ cv::Mat1b padded_glcm_levels(const cv::Mat& grey) {
     for (int value = 0; value < table.cols; ++value) table(value) = value * kGlcmLevels / table.cols;
     return table;
   }();
-  constexpr int kReach = kGlcmDistances.back();
-  const cv::Mat1b padded(grey.rows + kReach, grey.cols + 2 * kReach, kGlcmBeyondEdge);
-  cv::Mat1b levels = padded(cv::Rect({kReach, 0}, grey.size()));
+  constexpr int kRadius = kGlcmDistances.back();
+  const cv::Mat1b padded(grey.rows + kRadius, grey.cols + 2 * kRadius, kGlcmBeyondEdge);
+  cv::Mat1b levels = padded(cv::Rect({kRadius, 0}, grey.size()));
   cv::LUT(grey, level_of_grey, levels);
   return levels;
 }

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "kilnsight/features/descriptor.hpp"
+
 namespace kilnsight::features {
 
 /// Some rows of a frame, at 8 bits. Each pixel, pair or window is tallied by the band in which its top row lies.
@@ -19,16 +21,11 @@ struct ImageBand {
   int own_rows = 0;
 };
 
-struct ImageFeatureLabel {
-  std::string name;
-  std::string meaning;
-};
-
 /// A stage adds each band to a set of integer tallies, whose sums over the frame give its features.
 struct ImageStage {
   std::string name;
   int version = 0;
-  std::vector<ImageFeatureLabel> labels;
+  std::vector<Feature> labels;
   size_t tally_count = 0;
   void (*tally)(const ImageBand& band, std::span<int64_t> tallies) = nullptr;
   std::vector<float> (*summarise)(std::span<const int64_t> tallies) = nullptr;

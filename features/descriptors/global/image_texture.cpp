@@ -25,14 +25,6 @@ const ImageStage& find_image_stage(const std::string& name) {
   return *found;
 }
 
-std::vector<std::string> image_labels(const std::vector<std::string>& stages, std::string ImageFeatureLabel::*field) {
-  std::vector<std::string> texts;
-  for (const std::string& stage : stages) {
-    for (const ImageFeatureLabel& label : find_image_stage(stage).labels) texts.push_back(label.*field);
-  }
-  return texts;
-}
-
 ImageBand cut_image_band(const cv::Mat& frame, int top) {
   const cv::Mat rows = frame.rowRange(top, std::min(frame.rows, top + ImageBand::kRows + ImageBand::kMargin));
   ImageBand band{.own_rows = std::min(rows.rows, ImageBand::kRows)};
@@ -66,7 +58,45 @@ StageTallies tally_frame(const cv::Mat& frame, const std::vector<std::string>& s
   return total;
 }
 
+class GlobalMap : public FeatureMap {
+ public:
+  void describe(int, cv::Range, int, float* features) const override { std::ranges::copy(values, features); }
+
+  std::vector<float> values;
+};
+
+class GlobalDescriptor : public Descriptor {
+ public:
+  GlobalDescriptor(std::vector<std::string> stages, std::shared_ptr<const Descriptor> texture)
+      : stages_(std::move(stages)), texture_(std::move(texture)) {
+    features = image_feature_labels(stages_);
+    stride = size();
+    signature_size = texture_->signature_size;
+    versions = texture_->versions;
+    for (const std::string& stage : stages_) versions[stage] = find_image_stage(stage).version;
+  }
+
+  std::unique_ptr<FeatureMap> map(const cv::Mat& frame, const Capture& capture) const override {
+    auto map = std::make_unique<GlobalMap>();
+    map->cell_size = frame.size();
+    map->inside = cv::Mat1b(1, 1, 255);
+    map->signature = texture_->map(frame, capture)->signature;
+    map->values =
+        image_features(frame(cv::boundingRect(capture.outline.corners) & cv::Rect({}, frame.size())), stages_);
+    return map;
+  }
+
+ private:
+  std::vector<std::string> stages_;
+  std::shared_ptr<const Descriptor> texture_;
+};
+
 }  // namespace
+
+std::shared_ptr<const Descriptor> global_descriptor(const std::vector<std::string>& stages,
+                                                    std::shared_ptr<const Descriptor> texture) {
+  return std::make_shared<GlobalDescriptor>(stages, std::move(texture));
+}
 
 std::vector<std::string> image_stage_names() {
   std::vector<std::string> names;
@@ -74,14 +104,10 @@ std::vector<std::string> image_stage_names() {
   return names;
 }
 
-int image_stage_version(const std::string& stage) { return find_image_stage(stage).version; }
-
-std::vector<std::string> image_feature_names(const std::vector<std::string>& stages) {
-  return image_labels(stages, &ImageFeatureLabel::name);
-}
-
-std::vector<std::string> image_feature_meanings(const std::vector<std::string>& stages) {
-  return image_labels(stages, &ImageFeatureLabel::meaning);
+std::vector<Feature> image_feature_labels(const std::vector<std::string>& stages) {
+  std::vector<Feature> labels;
+  for (const std::string& stage : stages) std::ranges::copy(find_image_stage(stage).labels, std::back_inserter(labels));
+  return labels;
 }
 
 std::vector<float> image_features(const cv::Mat& frame, const std::vector<std::string>& stages) {

@@ -69,13 +69,13 @@ void median_measures(std::span<const std::int16_t* const> cells, int count, std:
   }
 }
 
-template <int kReach>
+template <int kRadius>
 HWY_INLINE void mean_windows_of(const MeasureGrid& grid, int row, int first, int last, int count, const float* baseline,
                                 float* out, std::ptrdiff_t out_stride) {
-  constexpr int kSide = 2 * kReach + 1;
+  constexpr int kSide = 2 * kRadius + 1;
   std::array<const std::int16_t*, kSide> rows{};
   for (int k = 0; k < kSide; ++k) {
-    rows[k] = grid.data + std::ptrdiff_t{std::clamp(row + k - kReach, 0, grid.rows - 1)} * grid.row_step;
+    rows[k] = grid.data + std::ptrdiff_t{std::clamp(row + k - kRadius, 0, grid.rows - 1)} * grid.row_step;
   }
   const Vec share = all(1 / (kFixedPoint * kSide * kSide));
   for (int measure = 0; measure < count; measure += kStep) {
@@ -84,23 +84,23 @@ HWY_INLINE void mean_windows_of(const MeasureGrid& grid, int row, int first, int
     std::fill_n(columns, kSide, hn::Zero(Ints()));
     auto window = hn::Zero(Ints());
     const Vec usual = load(baseline + measure);
-    for (int x = first - kReach, oldest = 0; x < last + kReach; ++x, oldest = oldest + 1 == kSide ? 0 : oldest + 1) {
+    for (int x = first - kRadius, oldest = 0; x < last + kRadius; ++x, oldest = oldest + 1 == kSide ? 0 : oldest + 1) {
       const int place = std::clamp(x, 0, grid.columns - 1) * grid.depth + measure;
       auto column = hn::Zero(Ints());
 #pragma GCC unroll 9
       for (int k = 0; k < kSide; ++k) column = column + hn::PromoteTo(Ints(), hn::LoadU(Shorts(), rows[k] + place));
       window = window + column - columns[oldest];
       columns[oldest] = column;
-      if (x < first + kReach) continue;
+      if (x < first + kRadius) continue;
       store(hn::MulSub(hn::ConvertTo(Floats(), window), share, usual),
-            out + (x - first - kReach) * out_stride + measure);
+            out + (x - first - kRadius) * out_stride + measure);
     }
   }
 }
 
-void mean_windows(const MeasureGrid& grid, int reach, int row, int first, int last, int count, const float* baseline,
+void mean_windows(const MeasureGrid& grid, int radius, int row, int first, int last, int count, const float* baseline,
                   float* out, std::ptrdiff_t out_stride) {
-  if (reach == 0) {
+  if (radius == 0) {
     for (int x = first; x < last; ++x, out += out_stride) {
       const std::int16_t* cell = grid.data + row * grid.row_step + x * grid.depth;
       for (int measure = 0; measure < count; measure += kStep) {
@@ -111,7 +111,7 @@ void mean_windows(const MeasureGrid& grid, int reach, int row, int first, int la
     }
     return;
   }
-  if (reach == 1) return mean_windows_of<1>(grid, row, first, last, count, baseline, out, out_stride);
+  if (radius == 1) return mean_windows_of<1>(grid, row, first, last, count, baseline, out, out_stride);
   mean_windows_of<4>(grid, row, first, last, count, baseline, out, out_stride);
 }
 
@@ -137,9 +137,9 @@ void medians(std::span<const std::int16_t* const> cells, int count, std::int16_t
 }
 
 HWY_EXPORT(mean_windows);
-void window_means(const MeasureGrid& grid, int reach, int row, int first, int last, int count, const float* baseline,
+void window_means(const MeasureGrid& grid, int radius, int row, int first, int last, int count, const float* baseline,
                   float* out, std::ptrdiff_t out_stride) {
-  HWY_DYNAMIC_DISPATCH(mean_windows)(grid, reach, row, first, last, count, baseline, out, out_stride);
+  HWY_DYNAMIC_DISPATCH(mean_windows)(grid, radius, row, first, last, count, baseline, out, out_stride);
 }
 
 }  // namespace kilnsight::features::kernels

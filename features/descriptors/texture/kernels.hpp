@@ -83,9 +83,9 @@ struct MeasureGrid {
   std::ptrdiff_t row_step = 0;
 };
 
-/// For the cells [first, last) of a row: the mean of the first `count` measures over the cells within `reach` (0, 1 or
+/// For the cells [first, last) of a row: the mean of the first `count` measures over the cells within `radius` (0, 1 or
 /// 4), less `baseline`. The grid's border repeats.
-void window_means(const MeasureGrid& grid, int reach, int row, int first, int last, int count, const float* baseline,
+void window_means(const MeasureGrid& grid, int radius, int row, int first, int last, int count, const float* baseline,
                   float* out, std::ptrdiff_t out_stride);
 
 }  // namespace kilnsight::features::kernels

@@ -92,20 +92,16 @@ void add_measures(MeasureSet& set, const std::vector<std::string>& stages, bool 
 
 }  // namespace
 
-const std::vector<std::string>& cell_stage_names() {
+const std::vector<std::string>& texture_stage_names() {
   static const std::vector<std::string> names = {"bandpass", "gradient", "ridge", "lines", "grain", "streak", "chroma"};
   return names;
 }
 
-int cell_stage_version(const std::string& stage) {
-  if (std::ranges::count(cell_stage_names(), stage) == 0) {
-    throw std::invalid_argument(fmt::format("there is no cell stage '{}'", stage));
-  }
-  return 1;
-}
-
 MeasureSet select_measures(const std::vector<std::string>& stages, bool colour) {
-  std::ranges::for_each(stages, cell_stage_version);
+  for (const std::string& stage : stages) {
+    if (std::ranges::count(texture_stage_names(), stage) == 0)
+      throw std::invalid_argument(fmt::format("there is no cell stage '{}'", stage));
+  }
   std::vector<std::string> used = stages;
   if (!colour) std::erase(used, "chroma");
 

@@ -6,9 +6,12 @@
 #include <vector>
 
 #include "descriptors/texture/kernels.hpp"
-#include "kilnsight/features/cell_texture.hpp"
+#include "kilnsight/features/descriptor.hpp"
 
 namespace kilnsight::features {
+
+/// The side of a cell, in pixels.
+inline constexpr int kCellSize = 8;
 
 /// Scales of 1, 2, 4 and 8 pixels.
 inline constexpr int kScales = 4;
@@ -53,7 +56,7 @@ struct MeasureSet {
   static constexpr int kUnused = -1;
 
   std::array<int, kMeasureCount> slots{};
-  std::vector<CellFeature> names;
+  std::vector<Feature> names;
   /// How many of the first slots are also averaged over wide windows.
   int wide = 0;
   /// Slots in a cell, with padding.

@@ -54,8 +54,8 @@ void measure_line(const cv::Mat& crease, Planar line, MeasuredCells& cells) {
   std::vector<SparseFilter> filters(kDirections / 2);
   for (int direction = 0; direction < kDirections / 2; ++direction) {
     const double angle = std::numbers::pi * direction / kDirections;
-    for (const int reach : {-3, -2, -1, 1, 2, 3}) {
-      const cv::Point along(cvRound(reach * std::cos(angle)), cvRound(reach * std::sin(angle)));
+    for (const int radius : {-3, -2, -1, 1, 2, 3}) {
+      const cv::Point along(cvRound(radius * std::cos(angle)), cvRound(radius * std::sin(angle)));
       filters[direction].push_back({along, 1.0F / 6});
       filters[direction].push_back({{-along.y, along.x}, -1.0F / 6});
     }

@@ -4,7 +4,7 @@
 
 namespace kilnsight::features {
 
-/// Takes the measures that reach over many cells: blotches, steps, streaks, lines and colour.
+/// Takes the measures that radius over many cells: blotches, steps, streaks, lines and colour.
 void measure_planes(const cv::Mat& frame, std::span<const cv::Range> spans, const PyramidPlanes& planes,
                     MeasuredCells& cells);
 

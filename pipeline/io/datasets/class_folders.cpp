@@ -104,6 +104,12 @@ void require_one_level(const fs::path& folder, const Listing& listing) {
 
 }  // namespace
 
+bool can_name_a_defect(const std::string& folder) {
+  const std::string name = lower_case(folder);
+  return !ClassNumbers("").is_good(name) && name != "unknown" && name != "images" && name != "labels" &&
+         !is_split_folder(name) && !is_in_mask_folder(name + "/");
+}
+
 std::vector<Example> read_class_folders(const fs::path& folder, const Listing& listing, ClassNumbers& classes,
                                         const Notify& warn) {
   const std::string own_name = fs::path(folder_prefix(folder)).parent_path().filename().string();

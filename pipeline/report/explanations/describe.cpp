@@ -7,15 +7,18 @@
 
 namespace kilnsight {
 
-ModelDescription describe(const Specimens& specimens, const std::vector<std::string>& classes) {
+ModelDescription describe(const Specimens& specimens, const std::vector<features::Feature>& features,
+                          const std::vector<std::string>& classes) {
   if (specimens.features.empty()) return {};
   fuzzy::Matrix samples(specimens.features.rows, specimens.features.cols);
   for (int row = 0; row < samples.rows(); ++row) {
     std::copy_n(specimens.features.ptr<float>(row), samples.cols(), samples.row(row).data());
   }
 
+  std::vector<std::string> names;
+  std::ranges::transform(features, std::back_inserter(names), &features::Feature::name);
   const fuzzy::Extraction extraction =
-      fuzzy::extract_rules({samples, specimens.feature_names, classes, specimens.prototypes, specimens.verdicts});
+      fuzzy::extract_rules({samples, names, classes, specimens.prototypes, specimens.verdicts});
   ModelDescription description{.agreement = extraction.agreement};
   for (std::size_t index = 0; index < extraction.support.size(); ++index) {
     const fuzzy::Rule& rule = extraction.base.rules[index];
@@ -27,8 +30,7 @@ ModelDescription describe(const Specimens& specimens, const std::vector<std::str
   if (one_class) return description;
   for (const auto [feature, score] :
        fuzzy::rank_features(samples, specimens.labels, static_cast<int>(classes.size()))) {
-    description.features.push_back(
-        {specimens.feature_names.at(feature), specimens.feature_meanings.at(feature), score});
+    description.features.push_back({features.at(feature).name, features.at(feature).meaning, score});
   }
   return description;
 }

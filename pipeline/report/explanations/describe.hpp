@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "kilnsight/pipeline/model.hpp"
+#include "model/model_data.hpp"
 
 namespace kilnsight {
 
@@ -35,7 +35,8 @@ struct ModelDescription {
   std::vector<RankedFeature> features;
 };
 
-/// `describe(model.specimens(), model.classes())`. Empty if there are no specimens.
-ModelDescription describe(const Specimens& specimens, const std::vector<std::string>& classes);
+/// Empty if there are no specimens.
+ModelDescription describe(const Specimens& specimens, const std::vector<features::Feature>& features,
+                          const std::vector<std::string>& classes);
 
 }  // namespace kilnsight

@@ -24,7 +24,7 @@ nlohmann::ordered_json region_explanation(const Model& model, const Record& reco
     item["class"] = model.classes().at(prototype.label);
     item["membership"] = match.membership;
     item["file"] = prototype.file;
-    item["drawn"] = prototype.drawn;
+    item["drawn"] = prototype.synthetic;
     item["picture"] = data_uri(prototype.patch);
   }
   for (const FeatureWeight& feature : explained_features(region)) {

@@ -19,7 +19,8 @@ constexpr std::size_t kFeaturesShown = 15;
 }  // namespace
 
 ModelDescription describe_without_repeats(const Model& model) {
-  ModelDescription description = describe(model.specimens(), model.classes());
+  ModelDescription description =
+      describe(model.content().specimens, model.content().detectors.front().descriptor->features, model.classes());
   std::set<std::string> seen;
   std::erase_if(description.rules, [&](const ExtractedRule& rule) { return !seen.insert(rule.text).second; });
   return description;

@@ -6,24 +6,22 @@ namespace kilnsight {
 
 inline constexpr int kNoFold = -1;
 
-/// The bags to learn from, and how long.
-struct Syllabus {
+/// What one member learns from, and how long.
+struct MemberOptions {
   std::span<const Bag> bags;
-  const Preparation& preparation;
+  const Preprocessing& preprocessing;
   /// The fold to leave out, or kNoFold.
   int held_out = kNoFold;
+  /// Of gradient descent. With none, there is no embedding, and the prototypes lie among the features themselves.
   int steps = 0;
   double fuzzifier = 2;
-  /// Whether the voter is a screen: small, and blind to a cell's neighbours.
-  bool screen = false;
+  /// Whether it is a cascade's first stage: small, and blind to all but the cheap features.
+  bool first_stage = false;
 };
 
-Voter train_voter(const Course& course, const Syllabus& syllabus);
-
-/// A screen for this classifier's voters.
-Screen train_screen(const Course& course, std::span<const Bag> bags, const Classifier& classifier);
+Member train_member(const TrainingContext& context, const MemberOptions& options);
 
 /// The recipe's fuzzifier or, for `auto`, the one that best ranks the bags of a held-out fold.
-double settle_fuzzifier(const Course& course, Syllabus syllabus);
+double settle_fuzzifier(const TrainingContext& context, MemberOptions options);
 
 }  // namespace kilnsight

@@ -3,19 +3,27 @@
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 
-#include "detect/cell_groups.hpp"
-
 namespace kilnsight {
 namespace {
 
-// Budgets for a whole data set, so that memory and time stay bounded however large it is.
-constexpr int kOrdinaryCells = 24'000;
-constexpr int kHardCells = 40'000;
-constexpr double kDrawnDefects = 8000;
-constexpr double kDrawnWideFaults = 100;
-constexpr double kMostDrawnCopies = 12;
-constexpr int kDefectCells = 60'000;
-constexpr double kVariedPixels = 120e6;
+// For a whole data set, so that memory and time stay bounded however large it is.
+struct SamplingBudget {
+  /// In cells.
+  int ordinary = 24'000;
+  int hard = 40'000;
+  int defective = 60'000;
+  /// Of one defect. There are many more bags to share the budget where defects are also cut and pasted.
+  int most_of_defect = 160;
+  int most_of_pasted_defect = 32;
+  int most_of_synthetic_defect = 12;
+  /// In defects, and in the copies of one frame that may carry them. A fault of a whole frame costs a frame.
+  double synthetic = 8000;
+  double synthetic_frames = 100;
+  double most_copies = 12;
+  /// With fewer defective pixels than this, each located defect is also learned from a varied copy of its frame.
+  double varied_pixels = 120e6;
+};
+constexpr SamplingBudget kBudget;
 
 void keep_random(std::vector<cv::Point>& cells, int count, cv::RNG& random) {
   const auto size = static_cast<int>(cells.size());
@@ -46,58 +54,49 @@ void keep_strongest(std::vector<cv::Point>& cells, int count, const cv::Mat1f& s
   cells.erase(last, cells.end());
 }
 
-// How much to take from each shot.
+// How much to take from each frame.
 struct Quotas {
   int ordinary;
   int hard;
   int defect;
-  /// Whether each located defect is also learned from a varied copy of its shot.
   bool vary;
-  /// Scenes with drawn defects for each shot that shows good surface; under one where there are many.
-  double drawn_copies;
+  /// Scenes with synthetic defects for each frame that shows good surface; under one where there are many.
+  double synthetic_copies;
 
-  explicit Quotas(const Course& course) {
+  explicit Quotas(const TrainingContext& context) {
     int good = 0;
     int defective = 0;
     double defective_pixels = 1;
-    double drawn = 0;
-    for (const Shot& shot : course.shots) {
-      good += shot.shows_good() ? 1 : 0;
-      drawn += shot.shows_good() ? drawn_per_scene(shot, course.recipe.classifier.level) : 0;
-      if (shot.label() == kGood) continue;
-      defective += std::max<int>(1, static_cast<int>(shot.example->marks.size()));
-      defective_pixels += shot.area.area();
+    double synthetic = 0;
+    for (const TrainingFrame& frame : context.frames) {
+      good += frame.shows_good() ? 1 : 0;
+      synthetic += frame.shows_good() ? defects_per_scene(frame, *context.descriptor) : 0;
+      if (frame.good()) continue;
+      defective += std::max<int>(1, static_cast<int>(frame.example->marks.size()));
+      defective_pixels += frame.area.area();
     }
-
-    ordinary = std::max(2, kOrdinaryCells / good);
-    hard = std::max(4, kHardCells / good);
-    vary = course.by_cell() && defective_pixels < kVariedPixels;
-    // Where defects are also transplanted, there are many more bags to share the budget.
-    defect = std::clamp(kDefectCells / (1 + 2 * defective), 6, course.clippings.empty() ? 160 : 32);
-    drawn_copies = std::min((course.by_cell() ? kDrawnDefects : kDrawnWideFaults) / drawn, kMostDrawnCopies);
+    ordinary = std::max(2, kBudget.ordinary / good);
+    hard = std::max(4, kBudget.hard / good);
+    vary = defective_pixels < kBudget.varied_pixels;
+    defect = std::clamp(kBudget.defective / (1 + 2 * defective), 6,
+                        context.cut_outs.empty() ? kBudget.most_of_defect : kBudget.most_of_pasted_defect);
+    synthetic_copies =
+        std::min((context.descriptor->has_one_cell() ? kBudget.synthetic_frames : kBudget.synthetic) / synthetic,
+                 kBudget.most_copies);
   }
 };
 
 // Takes bags from one scene.
 class Picker {
  public:
-  Picker(const Course& course, const cv::Mat& frame, SceneKey key, std::vector<Bag>& bags)
+  Picker(const TrainingContext& context, const cv::Mat& pixels, SceneKey key, std::vector<Bag>& bags)
       : key_(key),
-        fold_(course.shots[key.shot].fold),
-        scene_(make_scene(course, frame, key)),
-        surface_(scene_.frame, scene_.capture, course.features),
-        random_(key.random(~course.recipe.training.seed)),
-        bags_(bags) {
-    if (course.by_cell()) return;
-    // The whole image is one cell, and has one class.
-    scene_.defects.resize(std::min<std::size_t>(scene_.defects.size(), 1));
-    for (Zone& zone : scene_.defects)
-      zone = {.label = key.drawn() ? zone.label : course.shots[key.shot].label(), .cells = {{}}, .tight = true};
-
-    scene_.doubtful = cv::Mat1b(1, 1, scene_.defects.empty() ? 0 : 255);
-  }
-
-  const Surface& surface() const { return surface_; }
+        fold_(context.frames[key.frame].fold),
+        descriptor_(*context.descriptor),
+        scene_(make_scene(context, pixels, key)),
+        map_(descriptor_.map(scene_.frame, scene_.capture)),
+        random_(key.random(~context.recipe.training.seed)),
+        bags_(bags) {}
 
   void pick_ordinary(int count) {
     std::vector<cv::Point> cells = good_cells();
@@ -109,15 +108,14 @@ class Picker {
     for (const Zone& zone : scene_.defects) {
       if (!zone.tight) continue;
       std::vector<cv::Point> cells = on_part(zone.cells);
-      keep_mostly_rim(cells, count, surface_.inside().size(), random_);
+      keep_mostly_rim(cells, count, map_->inside.size(), random_);
       const int keep = cv::divUp(zone.keep * static_cast<int>(cells.size()), static_cast<unsigned>(zone.cells.size()));
       add({.label = zone.label, .keep = keep}, std::move(cells));
     }
   }
 
-  void pick_guided(const Panel& scout, int hard, int defect, std::vector<Bag>& specks) {
-    const cv::Mat1f scores = score_cells(surface_, scout);
-    if (scene_.defects.empty()) set_specks_aside(scores, specks);
+  void pick_hard(const Detector& miner, int hard, int defect) {
+    const cv::Mat1f scores = score_cells(miner, *map_);
     std::vector<cv::Point> good = good_cells();
     const int keep = std::clamp(static_cast<int>(good.size()) / 400, 3, std::max(3, hard / 4));
     keep_strongest(good, std::min(hard, 16 * keep), scores);
@@ -134,31 +132,12 @@ class Picker {
  private:
   std::vector<cv::Point> good_cells() const {
     std::vector<cv::Point> cells;
-    cv::findNonZero(surface_.inside() & ~scene_.doubtful, cells);
+    cv::findNonZero(map_->inside & ~scene_.doubtful, cells);
     return cells;
   }
 
-  // Takes the small, plain spots of a good image out of its good surface, and into a bag of their own.
-  void set_specks_aside(const cv::Mat1f& scores, std::vector<Bag>& specks) {
-    constexpr double kPlain = 6;
-    constexpr int kMostCells = 9;
-    constexpr std::size_t kMostKept = 32;
-    std::vector<cv::Point> cells;
-    for (const CellGroup& group : group_cells(scores).groups) {
-      const auto core = std::ranges::count_if(group.cells, [&](cv::Point cell) { return scores(cell) > 0; });
-      if (group.score < kPlain || core > kMostCells) continue;
-      for (const cv::Point cell : group.cells) scene_.doubtful(cell) = 255;
-      cells.insert(cells.end(), group.cells.begin(), group.cells.end());
-    }
-    if (cells.empty()) return;
-    keep_strongest(cells, kMostKept, scores);
-    add({.keep = 3}, std::move(cells));
-    specks.push_back(std::move(bags_.back()));
-    bags_.pop_back();
-  }
-
   std::vector<cv::Point> on_part(std::vector<cv::Point> cells) const {
-    std::erase_if(cells, [&](cv::Point cell) { return surface_.inside()(cell) == 0; });
+    std::erase_if(cells, [&](cv::Point cell) { return map_->inside(cell) == 0; });
     return cells;
   }
 
@@ -166,26 +145,27 @@ class Picker {
     if (cells.empty()) return;
     bag.scene = key_;
     bag.fold = fold_;
-    bag.features = surface_.describe(cells);
+    bag.features = describe_cells(descriptor_, *map_, cells);
     bag.cells.assign(cells.begin(), cells.end());
     bags_.push_back(std::move(bag));
   }
 
   SceneKey key_;
   int fold_;
+  const features::Descriptor& descriptor_;
   Scene scene_;
-  Surface surface_;
+  std::unique_ptr<features::FeatureMap> map_;
   cv::RNG random_;
   std::vector<Bag>& bags_;
 };
 
-// The bags of every shot, in the shots' order whatever the threads did.
+// The bags of every frame, in the frames' order whatever the threads did.
 template <class Pick>
-std::vector<Bag> harvest_shots(const Course& course, Pick pick) {
-  std::vector<std::vector<Bag>> picked(course.shots.size());
+std::vector<Bag> pick_from_frames(const TrainingContext& context, Pick pick) {
+  std::vector<std::vector<Bag>> picked(context.frames.size());
   for_each_frame(
-      course.shots, course.recipe.capture, [](int) { return true; },
-      [&](int shot, const cv::Mat& frame) { pick(shot, frame, picked[shot]); });
+      context.frames, context.recipe.capture, context.progress, [](int) { return true; },
+      [&](int index, const cv::Mat& pixels) { pick(index, pixels, picked[index]); });
   std::vector<Bag> bags;
   for (std::vector<Bag>& some : picked) std::ranges::move(some, std::back_inserter(bags));
   return bags;
@@ -193,39 +173,28 @@ std::vector<Bag> harvest_shots(const Course& course, Pick pick) {
 
 }  // namespace
 
-std::vector<Bag> first_harvest(const Course& course, fuzzy::Matrix& signatures) {
-  constexpr int kDrawnCells = 12;
-  const Quotas quotas(course);
-  signatures.resize(std::ssize(course.shots), course.features.cells.signature_size());
-  return harvest_shots(course, [&](int index, const cv::Mat& frame, std::vector<Bag>& bags) {
-    const Shot& shot = course.shots[index];
+std::vector<Bag> sample_cells(const TrainingContext& context) {
+  const Quotas quotas(context);
+  return pick_from_frames(context, [&](int index, const cv::Mat& pixels, std::vector<Bag>& bags) {
+    const TrainingFrame& frame = context.frames[index];
     {
-      Picker plain(course, frame, {index, 0}, bags);
-      signatures.row(index) =
-          fuzzy::FloatVector::Map(plain.surface().signature().data(), signatures.cols()).cast<double>();
+      Picker plain(context, pixels, {index, 0}, bags);
       plain.pick_ordinary(quotas.ordinary);
       plain.pick_tight_defects(quotas.defect);
     }
-    if (!shot.shows_good()) return;
-    if (shot.label() != kGood && quotas.vary) Picker(course, frame, {index, 1}, bags).pick_tight_defects(quotas.defect);
-    const int copies = cvFloor(quotas.drawn_copies * (index + 1)) - cvFloor(quotas.drawn_copies * index);
+    if (!frame.shows_good()) return;
+    if (!frame.good() && quotas.vary) Picker(context, pixels, {index, 1}, bags).pick_tight_defects(quotas.defect);
+    const int copies = cvFloor(quotas.synthetic_copies * (index + 1)) - cvFloor(quotas.synthetic_copies * index);
     for (int copy = 1; copy <= copies; ++copy)
-      Picker(course, frame, {index, -copy}, bags).pick_tight_defects(kDrawnCells);
+      Picker(context, pixels, {index, -copy}, bags).pick_tight_defects(kBudget.most_of_synthetic_defect);
   });
 }
 
-std::vector<Bag> guided_harvest(const Course& course, const Panel& scout, int round) {
-  const Quotas quotas(course);
-  std::vector<std::vector<Bag>> specks(course.shots.size());
-  std::vector<Bag> bags = harvest_shots(course, [&](int index, const cv::Mat& frame, std::vector<Bag>& picked) {
-    Picker(course, frame, {index, round}, picked).pick_guided(scout, quotas.hard, quotas.defect, specks[index]);
+std::vector<Bag> mine_cells(const TrainingContext& context, const Detector& miner, int round) {
+  const Quotas quotas(context);
+  return pick_from_frames(context, [&](int index, const cv::Mat& pixels, std::vector<Bag>& bags) {
+    Picker(context, pixels, {index, round}, bags).pick_hard(miner, quotas.hard, quotas.defect);
   });
-  // Plain spots on a few good parts are defects that the labels missed, and learning them would hide every pinhole.
-  // On many, they are part of the product.
-  const auto speckled = std::ranges::count_if(specks, [](const std::vector<Bag>& some) { return !some.empty(); });
-  if (4 * speckled <= std::ranges::count(course.shots, kGood, &Shot::label)) return bags;
-  for (std::vector<Bag>& some : specks) std::ranges::move(some, std::back_inserter(bags));
-  return bags;
 }
 
 }  // namespace kilnsight

@@ -19,11 +19,11 @@ struct Bag {
   fuzzy::FloatMatrix features;
 };
 
-/// Ordinary good cells, masked defects and drawn defects; also each shot's signature.
-std::vector<Bag> first_harvest(const Course& course, fuzzy::Matrix& signatures);
+/// Ordinary good cells, masked defects and synthetic defects.
+std::vector<Bag> sample_cells(const TrainingContext& context);
 
-/// The cells that look most defective to a quickly trained scout: on good surface, in boxes, and in images with a class
-/// but no mask. `round` counts from 0.
-std::vector<Bag> guided_harvest(const Course& course, const Panel& scout, int round);
+/// Hard-negative mining: the cells that look most defective to a quickly trained detector, on good surface, in boxes,
+/// and in images with a class but no mask. `round` counts from 0.
+std::vector<Bag> mine_cells(const TrainingContext& context, const Detector& miner, int round);
 
 }  // namespace kilnsight

@@ -21,12 +21,13 @@ fuzzy::Matrix sample_features(std::span<const Bag> bags, Wanted wanted) {
 
 }  // namespace
 
-Preparation fit_preparation(const Course& course, std::span<const Bag> bags) {
+Preprocessing fit_preprocessing(const TrainingContext& context, std::span<const Bag> bags) {
   const fuzzy::Matrix sample = sample_features(bags, [](const Bag&) { return true; });
-  const auto normaliser = fuzzy::Normaliser::fit(sample, course.recipe.normalisation);
-  Preparation preparation{normaliser.offset.cast<float>(), normaliser.scale.cwiseInverse().cast<float>()};
-  if (course.recipe.classifier.fuzzify) preparation.fuzzified = fuzzy::FuzzifiedFeatures::fit(normaliser.apply(sample));
-  return preparation;
+  const auto normaliser = fuzzy::Normaliser::fit(sample, context.recipe.normalisation);
+  Preprocessing preprocessing{normaliser.offset.cast<float>(), normaliser.scale.cwiseInverse().cast<float>()};
+  if (context.recipe.classifier.fuzzify)
+    preprocessing.fuzzified = fuzzy::FuzzifiedFeatures::fit(normaliser.apply(sample));
+  return preprocessing;
 }
 
 fuzzy::Normaliser describe_good_surface(std::span<const Bag> bags) {

@@ -4,11 +4,31 @@
 #include <numeric>
 
 namespace kilnsight {
+namespace {
+
+struct BatchOptions {
+  /// A batch is ordinary good cells, then hard ones, then synthetic defects, then real ones, up to these shares of it.
+  double ordinary_up_to = 0.35;
+  double good_up_to = 0.6;
+  double synthetic_up_to = 0.68;
+  /// In standard deviations of the features, which are smaller than one unless they are z-scores.
+  double feature_noise = 0.27;
+  /// Labels are doubted, and this is the one defence against wrong ones. Good images hide unmarked defects, and
+  /// defective ones hide many more. A synthetic defect may fall where nothing shows, or look just like a trained one,
+  /// which comes more often and so keeps its name.
+  fuzzy::Target good{.naming = 0, .doubt = 0.01F};
+  fuzzy::Target unmarked{.naming = 0, .doubt = 0.5F};
+  fuzzy::Target synthetic{.naming = 0.4F, .doubt = 0.1F};
+  fuzzy::Target real{.naming = 0.5F, .doubt = 0.05F};
+};
+constexpr BatchOptions kBatch;
+
+}  // namespace
 
 std::vector<int> Batch::labels() const {
   std::vector<int> each;
-  each.reserve(lessons.size());
-  for (const fuzzy::Lesson& lesson : lessons) each.push_back(lesson.label);
+  each.reserve(targets.size());
+  for (const fuzzy::Target& target : targets) each.push_back(target.label);
   return each;
 }
 
@@ -17,15 +37,15 @@ int Sampler::Choice::kept() const {
   return bag->ordinary ? all : std::min(bag->keep, all);
 }
 
-Sampler::Sampler(const Course& course, const Syllabus& syllabus)
-    : shots_(course.shots),
-      preparation_(syllabus.preparation),
-      width_(syllabus.screen ? course.features.cells.own_size() : course.features.size()),
-      unknown_(course.unknown()),
-      by_class_(course.classes),
-      random_(SceneKey{syllabus.held_out, syllabus.steps}.random(course.recipe.training.seed)) {
-  for (const Bag& bag : syllabus.bags) {
-    if (bag.fold == syllabus.held_out) continue;
+Sampler::Sampler(const TrainingContext& context, const MemberOptions& options)
+    : frames_(context.frames),
+      preprocessing_(options.preprocessing),
+      width_(options.first_stage ? context.descriptor->cheap_features : context.descriptor->size()),
+      unknown_(context.unknown()),
+      by_class_(context.classes),
+      random_(SceneKey{options.held_out, options.steps}.random(context.recipe.training.seed)) {
+  for (const Bag& bag : options.bags) {
+    if (bag.fold == options.held_out) continue;
     Choice choice{&bag, std::vector<int>(bag.cells.size())};
     std::iota(choice.order.begin(), choice.order.end(), 0);
     (bag.ordinary ? ordinary_ : by_class_[bag.label]).push_back(std::move(choice));
@@ -35,33 +55,29 @@ Sampler::Sampler(const Course& course, const Syllabus& syllabus)
     real_classes_.insert(real_classes_.end(), cvCeil(std::sqrt(by_class_[label].size())), label);
   }
 
-  // In standard deviations, which are smaller than one unless features are z-scores.
-  constexpr double kFeatureNoise = 0.27;
   const fuzzy::FloatMatrix sample = spread(100).features;
   const double deviation = std::sqrt((sample.rowwise() - sample.colwise().mean()).array().square().mean());
   noise_.resize(64 * sample.cols());
-  for (float& value : noise_) value = static_cast<float>(random_.gaussian(kFeatureNoise * std::min(1.0, deviation)));
+  for (float& value : noise_)
+    value = static_cast<float>(random_.gaussian(kBatch.feature_noise * std::min(1.0, deviation)));
 }
 
-void Sampler::rechoose(const Voter& voter) {
-  Ballot ballot(voter);
+void Sampler::rechoose(const Member& member) {
+  Predictor predictor(member);
   fuzzy::FloatMatrix prepared;
   for (std::vector<Choice>& choices : by_class_) {
     for (Choice& choice : choices) {
-      preparation_.apply(choice.bag->features.leftCols(width_), prepared);
-      ballot.cast(prepared.topRows(std::ssize(choice.order)));
-      std::ranges::stable_sort(choice.order, std::greater(), [&](int cell) { return ballot.score(cell); });
+      preprocessing_.apply(choice.bag->features.leftCols(width_), prepared);
+      predictor.predict(prepared.topRows(std::ssize(choice.order)));
+      std::ranges::stable_sort(choice.order, std::greater(), [&](int cell) { return predictor.score(cell); });
     }
   }
 }
 
-// A batch is ordinary good cells, then hard ones, then drawn defects, then real ones.
 const std::vector<Sampler::Choice>& Sampler::source_at(double place) {
-  constexpr double kOrdinaryUpTo = 0.35;
-  constexpr double kGoodUpTo = 0.6;
-  constexpr double kDrawnUpTo = 0.68;
-  if (place < kGoodUpTo) return place < kOrdinaryUpTo || by_class_[kGood].empty() ? ordinary_ : by_class_[kGood];
-  const bool real = !real_classes_.empty() && (place > kDrawnUpTo || by_class_[unknown_].empty());
+  if (place < kBatch.good_up_to)
+    return place < kBatch.ordinary_up_to || by_class_[kGood].empty() ? ordinary_ : by_class_[kGood];
+  const bool real = !real_classes_.empty() && (place > kBatch.synthetic_up_to || by_class_[unknown_].empty());
   return by_class_[real ? real_classes_[below(real_classes_.size())] : unknown_];
 }
 
@@ -72,7 +88,7 @@ Batch Sampler::draw(int count) {
     const Choice& choice = choices[below(choices.size())];
     append(*choice.bag, choice.order[below(choice.kept())], batch);
   }
-  batch.features = preparation_.apply(batch.features);
+  batch.features = preprocessing_.apply(batch.features);
   for (auto row : batch.features.rowwise()) row += noise_.segment(below(noise_.size() - row.size()), row.size());
   return batch;
 }
@@ -91,22 +107,19 @@ Batch Sampler::spread(std::size_t each) const {
   std::ranges::for_each(by_class_, add);
   Batch batch{fuzzy::FloatMatrix(std::ssize(cells), width_)};
   for (const auto& [bag, cell] : cells) append(*bag, cell, batch);
-  batch.features = preparation_.apply(batch.features);
+  batch.features = preprocessing_.apply(batch.features);
   return batch;
 }
 
 void Sampler::append(const Bag& bag, int cell, Batch& batch) const {
-  batch.features.row(std::ssize(batch.lessons)) = bag.features.row(cell).head(width_);
-  // Good images hide unmarked defects, and defective ones hide many more. A drawn defect may fall where nothing shows,
-  // or look just like a trained one, which is drawn more often and so keeps its name.
-  if (bag.label == kGood) {
-    batch.lessons.push_back(
-        {.label = kGood, .naming = 0, .doubt = shots_[bag.scene.shot].label() == kGood || bag.ordinary ? 0.01F : 0.5F});
-  } else if (bag.label == unknown_) {
-    batch.lessons.push_back({.label = unknown_, .naming = 0.4F, .doubt = 0.1F});
-  } else {
-    batch.lessons.push_back({.label = bag.label, .naming = 0.5F, .doubt = 0.05F});
-  }
+  batch.features.row(std::ssize(batch.targets)) = bag.features.row(cell).head(width_);
+  const bool beside_defects = !bag.ordinary && !frames_[bag.scene.frame].good();
+  fuzzy::Target target = bag.label == unknown_ ? kBatch.synthetic
+                         : bag.label != kGood  ? kBatch.real
+                         : beside_defects      ? kBatch.unmarked
+                                               : kBatch.good;
+  target.label = bag.label;
+  batch.targets.push_back(target);
 }
 
 }  // namespace kilnsight

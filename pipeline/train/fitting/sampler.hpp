@@ -8,20 +8,20 @@ namespace kilnsight {
 /// Prepared cells, and what each teaches.
 struct Batch {
   fuzzy::FloatMatrix features;
-  std::vector<fuzzy::Lesson> lessons;
+  std::vector<fuzzy::Target> targets;
 
   std::vector<int> labels() const;
 };
 
-/// Draws batches from a syllabus' bags: each defect, and each image's hardest cells, as often as any other's.
+/// Draws batches from a member's bags: each defect, and each image's hardest cells, as often as any other's.
 class Sampler {
  public:
-  Sampler(const Course& course, const Syllabus& syllabus);
+  Sampler(const TrainingContext& context, const MemberOptions& options);
 
   /// Puts each bag's most defective cells first.
-  void rechoose(const Voter& voter);
+  void rechoose(const Member& member);
 
-  /// Random cells, with noise on every feature so that no voter leans on a few, or on the quirks of one image.
+  /// Random cells, with noise on every feature so that no member leans on a few, or on the quirks of one image.
   Batch draw(int count);
 
   /// Up to `each` cells of every class, none twice.
@@ -39,8 +39,8 @@ class Sampler {
   const std::vector<Choice>& source_at(double place);
   void append(const Bag& bag, int cell, Batch& batch) const;
 
-  std::span<const Shot> shots_;
-  const Preparation& preparation_;
+  std::span<const TrainingFrame> frames_;
+  const Preprocessing& preprocessing_;
   int width_;
   int unknown_;
   std::vector<Choice> ordinary_;

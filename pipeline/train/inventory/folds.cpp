@@ -9,19 +9,19 @@
 
 namespace kilnsight {
 
-int deal_folds(std::span<Shot> shots, int folds, int seed) {
+int deal_folds(std::span<TrainingFrame> frames, int folds, int seed) {
   struct Hand {
     int label = kGood;
     bool shows_good = false;
-    std::vector<Shot*> shots;
+    std::vector<TrainingFrame*> frames;
   };
   std::vector<Hand> parts;
-  for (Shot& shot : shots) {
-    parts.resize(std::max<std::size_t>(parts.size(), shot.part + 1));
-    Hand& part = parts[shot.part];
-    part.label = std::max(part.label, shot.label());
-    part.shows_good = part.shows_good || shot.shows_good();
-    part.shots.push_back(&shot);
+  for (TrainingFrame& frame : frames) {
+    parts.resize(std::max<std::size_t>(parts.size(), frame.part + 1));
+    Hand& part = parts[frame.part];
+    part.label = std::max(part.label, frame.label());
+    part.shows_good = part.shows_good || frame.shows_good();
+    part.frames.push_back(&frame);
   }
   cv::RNG random(seed);
   for (int k = static_cast<int>(parts.size()) - 1; k > 0; --k) std::swap(parts[k], parts[random.uniform(0, k + 1)]);
@@ -29,7 +29,7 @@ int deal_folds(std::span<Shot> shots, int folds, int seed) {
 
   int dealt = 0;
   for (const Hand& part : parts) {
-    for (Shot* shot : part.shots) shot->fold = dealt % folds;
+    for (TrainingFrame* frame : part.frames) frame->fold = dealt % folds;
     ++dealt;
   }
   return std::min(dealt, folds);
@@ -37,10 +37,11 @@ int deal_folds(std::span<Shot> shots, int folds, int seed) {
 
 std::vector<int> assign_folds(const Dataset& dataset, const Recipe& recipe, int folds) {
   check_recipe(recipe);
-  Inventory found = run_isolated([&] { return take_inventory(dataset, recipe, {}); });
-  deal_folds(found.shots, folds, recipe.training.seed);
+  ProgressMeter unwatched;
+  Inventory found = run_isolated([&] { return take_inventory(dataset, recipe, {}, unwatched); });
+  deal_folds(found.frames, folds, recipe.training.seed);
   std::vector<int> assigned(dataset.examples.size());
-  for (const Shot& shot : found.shots) assigned[shot.example - dataset.examples.data()] = shot.fold;
+  for (const TrainingFrame& frame : found.frames) assigned[frame.example - dataset.examples.data()] = frame.fold;
   return assigned;
 }
 

@@ -10,25 +10,28 @@
 
 namespace kilnsight {
 
-void for_each_image(std::size_t count, const std::function<void(std::size_t)>& visit) {
-  tbb::parallel_for(std::size_t{0}, count,
-                    [&](std::size_t index) { tbb::this_task_arena::isolate([&] { visit(index); }); });
+void for_each_image(std::size_t count, ProgressMeter& progress, const std::function<void(std::size_t)>& visit) {
+  tbb::parallel_for(std::size_t{0}, count, [&](std::size_t index) {
+    tbb::this_task_arena::isolate([&] { visit(index); });
+    progress.step();
+  });
 }
 
-void for_each_frame(std::span<const Shot> shots, const CaptureOptions& options, const std::function<bool(int)>& wanted,
-                    const std::function<void(int, const cv::Mat&)>& visit) {
-  for_each_image(shots.size(), [&](std::size_t first) {
-    if (shots[first].page != 0) return;
-    const Example* example = shots[first].example;
-    std::vector<cv::Mat> frames;
-    for (auto index = static_cast<int>(first); index < std::ssize(shots) && shots[index].example == example; ++index) {
+void for_each_frame(std::span<const TrainingFrame> frames, const CaptureOptions& options, ProgressMeter& progress,
+                    const std::function<bool(int)>& wanted, const std::function<void(int, const cv::Mat&)>& visit) {
+  for_each_image(frames.size(), progress, [&](std::size_t first) {
+    if (frames[first].page != 0) return;
+    const Example* example = frames[first].example;
+    std::vector<cv::Mat> pages;
+    for (auto index = static_cast<int>(first); index < std::ssize(frames) && frames[index].example == example;
+         ++index) {
       if (!wanted(index)) continue;
-      if (frames.empty()) frames = read_frames(example->image.path, options);
-      const Shot& shot = shots[index];
-      if (shot.page >= std::ssize(frames) || frames[shot.page].size() != shot.size) {
+      if (pages.empty()) pages = read_frames(example->image.path, options);
+      const TrainingFrame& frame = frames[index];
+      if (frame.page >= std::ssize(pages) || pages[frame.page].size() != frame.seen.size) {
         throw InputError(example->image.path, "the file changed during training");
       }
-      visit(index, frames[shot.page](shot.area));
+      visit(index, pages[frame.page](frame.area));
     }
   });
 }

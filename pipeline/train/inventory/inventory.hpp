@@ -2,19 +2,18 @@
 
 #include <vector>
 
-#include "checks/capture_limits.hpp"
-#include "kilnsight/pipeline/dataset.hpp"
 #include "train/inventory/frames.hpp"
 
 namespace kilnsight {
 
 /// A first look at every image of a data set.
 struct Inventory {
-  std::vector<Shot> shots;
-  CaptureLimits limits;
+  std::vector<TrainingFrame> frames;
+  /// Whether the parts lie on a background, in a way that their outlines can be trusted.
+  bool find_part = false;
 };
 
 /// Warns of each image that cannot be read, and leaves it out. Throws InputError for a bad mask.
-Inventory take_inventory(const Dataset& dataset, const Recipe& recipe, const Notify& warn);
+Inventory take_inventory(const Dataset& dataset, const Recipe& recipe, const Notify& warn, ProgressMeter& progress);
 
 }  // namespace kilnsight

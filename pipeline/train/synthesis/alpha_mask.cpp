@@ -65,7 +65,7 @@ Path line_path(cv::Point2d start, double angle, double length, cv::RNG& random) 
 }
 
 // Draws at twice the resolution, for soft edges and lines thinner than a pixel. A `width` of zero fills the path.
-Stencil rasterise(const Path& path, double width, double softness, cv::Size frame) {
+AlphaMask rasterise(const Path& path, double width, double softness, cv::Size frame) {
   constexpr int kFraction = 4;
   const int margin = cvCeil(width + 2 * softness + 1);
   const cv::Rect tight = cv::boundingRect(std::vector<cv::Point2f>(path.begin(), path.end()));
@@ -79,11 +79,11 @@ Stencil rasterise(const Path& path, double width, double softness, cv::Size fram
   } else {
     cv::fillPoly(fine, std::vector{points}, 255, cv::LINE_8, kFraction);
   }
-  Stencil stencil{box};
+  AlphaMask mask{box};
   cv::resize(fine, fine, box.size(), 0, 0, cv::INTER_AREA);
-  fine.convertTo(stencil.cover, CV_32F, 1.0 / 255);
-  cv::GaussianBlur(stencil.cover, stencil.cover, {}, softness);
-  return stencil;
+  fine.convertTo(mask.alpha, CV_32F, 1.0 / 255);
+  cv::GaussianBlur(mask.alpha, mask.alpha, {}, softness);
+  return mask;
 }
 
 }  // namespace
@@ -105,28 +105,29 @@ cv::Point2d random_place(const features::Outline& outline, cv::RNG& random) {
   return edge + (inside - edge) * std::min(1.0, random.uniform(4.0, 30.0) / (cv::norm(inside - edge) + 1));
 }
 
-Stencil cut_stencil(const Sketch& sketch, cv::Size frame, const features::Outline& outline, cv::RNG& random) {
+AlphaMask place_defect(const DefectParameters& defect, cv::Size frame, const features::Outline& outline,
+                       cv::RNG& random) {
   const double softness = random.uniform(0.4, 1.0);
-  switch (sketch.kind) {
-    case DrawnKind::spot: {
+  switch (defect.kind) {
+    case DefectKind::spot: {
       const cv::Point2d centre = random_place(outline, random);
-      return rasterise(blob_path(centre, sketch.size, 3, random), 0, softness, frame);
+      return rasterise(blob_path(centre, defect.size, 3, random), 0, softness, frame);
     }
-    case DrawnKind::stain: {
-      const cv::Point2d centre = point_inside(outline, sketch.size / 2, random);
-      return rasterise(blob_path(centre, sketch.size, 2, random), 0, softness * sketch.size / 4, frame);
+    case DefectKind::stain: {
+      const cv::Point2d centre = point_inside(outline, defect.size / 2, random);
+      return rasterise(blob_path(centre, defect.size, 2, random), 0, softness * defect.size / 4, frame);
     }
-    case DrawnKind::patch: {
+    case DefectKind::patch: {
       const cv::Point2d centre =
           chance(random, 0.5) ? point_on_outline(outline, random) : point_inside(outline, 0, random);
-      return rasterise(blob_path(centre, sketch.size, 6, random), 0, softness * 1.5, frame);
+      return rasterise(blob_path(centre, defect.size, 6, random), 0, softness * 1.5, frame);
     }
-    case DrawnKind::chip: {
+    case DefectKind::chip: {
       const cv::Point2d centre =
           chance(random, 0.25) ? corner_of_outline(outline, random) : point_on_outline(outline, random);
-      return rasterise(blob_path(centre, sketch.size, 3, random), 0, softness, frame);
+      return rasterise(blob_path(centre, defect.size, 3, random), 0, softness, frame);
     }
-    case DrawnKind::line:
+    case DefectKind::line:
       break;
   }
   // Cracks often start at an edge.
@@ -136,7 +137,7 @@ Stencil cut_stencil(const Sketch& sketch, cv::Size frame, const features::Outlin
   // Many run along the part's grain, where they are hardest to see.
   double angle = std::atan2(way.y, way.x);
   if (chance(random, 0.5)) angle = std::round(angle / (CV_PI / 2)) * CV_PI / 2 + random.gaussian(0.05);
-  return rasterise(line_path(start, angle, sketch.size, random), width, softness, frame);
+  return rasterise(line_path(start, angle, defect.size, random), width, softness, frame);
 }
 
 }  // namespace kilnsight

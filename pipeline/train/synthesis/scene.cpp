@@ -4,92 +4,97 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "kilnsight/features/cell_texture.hpp"
+#include "kilnsight/features/descriptor.hpp"
 #include "train/synthesis/chance.hpp"
 
 namespace kilnsight {
 namespace {
 
-using features::cell_grid;
-using features::kCellSize;
-
-// Only the most defective few cells stand for a defect: the others would teach that ordinary surface is one.
-constexpr double kKeptOfMask = 0.18;
-constexpr double kKeptOfBoxSide = 0.5;
-constexpr int kKeptOfImage = 2;
-// Cells this near to a defect see it in their neighbourhood.
-constexpr int kDoubtfulMargin = 2;
-constexpr double kTransplantShare = 0.45;
+struct ZoneOptions {
+  /// Only the most defective few cells stand for a defect, since the others would teach that ordinary surface is one:
+  /// a share of a mask's cells, a share of a box's longer side in cells, and a number of an unmarked image's.
+  double kept_of_mask = 0.18;
+  double kept_of_box_side = 0.5;
+  int kept_of_image = 2;
+  /// Cells this near to a defect see it in their neighbourhood, so they are not known to be good.
+  int doubtful_cells = 2;
+  /// A speckled mask of more pieces is one zone.
+  int most_pieces = 100;
+};
+constexpr ZoneOptions kZones;
 
 // The cells in which `marked`, whose corner is at `origin` in the frame, has more than a stray pixel.
-std::vector<cv::Point> marked_cells(const cv::Mat1b& marked, cv::Point origin) {
-  const cv::Point first(origin.x / kCellSize, origin.y / kCellSize);
-  const cv::Point offset = origin - first * kCellSize;
-  cv::Mat1b counts(cell_grid(marked.size() + cv::Size(offset)), 0);
-  std::uint8_t most = 0;
+std::vector<cv::Point> marked_cells(const cv::Mat1b& marked, cv::Point origin, cv::Size cell) {
+  const cv::Point first(origin.x / cell.width, origin.y / cell.height);
+  const cv::Size offset(origin.x % cell.width, origin.y % cell.height);
+  cv::Mat1i counts(features::cell_grid(marked.size() + offset, cell), 0);
+  int most = 0;
   for (int y = 0; y < marked.rows; ++y) {
     for (int x = 0; x < marked.cols; ++x) {
-      if (marked(y, x) != 0) most = std::max(most, ++counts((y + offset.y) / kCellSize, (x + offset.x) / kCellSize));
+      if (marked(y, x) != 0)
+        most = std::max(most, ++counts((y + offset.height) / cell.height, (x + offset.width) / cell.width));
     }
   }
   std::vector<cv::Point> cells;
   cv::findNonZero(counts > std::floor(most / 5.0), cells);
-  for (cv::Point& cell : cells) cell += first;
+  for (cv::Point& each : cells) each += first;
   return cells;
 }
 
 Zone make_zone(int label, std::vector<cv::Point> cells, bool tight) {
   const cv::Rect extent = cv::boundingRect(cells);
   // A box may hold no more than a line from one side to the other.
-  const int keep = cvCeil(tight ? kKeptOfMask * static_cast<double>(cells.size())
-                                : kKeptOfBoxSide * std::max(extent.width, extent.height));
+  const int keep = cvCeil(tight ? kZones.kept_of_mask * static_cast<double>(cells.size())
+                                : kZones.kept_of_box_side * std::max(extent.width, extent.height));
   return {label, std::move(cells), keep, tight};
 }
 
 void add_zone(Zone zone, Scene& scene) {
-  const int margin = kDoubtfulMargin;
+  const int margin = kZones.doubtful_cells;
   const cv::Rect grid({}, scene.doubtful.size());
   for (const cv::Point cell : zone.cells) {
     const cv::Rect near = cv::Rect(cell.x - margin, cell.y - margin, 2 * margin + 1, 2 * margin + 1) & grid;
     for (int y = near.y; y < near.br().y; ++y) std::fill_n(&scene.doubtful(y, near.x), near.width, 255);
   }
+  zone.tight = zone.tight || scene.doubtful.total() == 1;
   if (!zone.cells.empty()) scene.defects.push_back(std::move(zone));
 }
 
-void add_mask_zones(const Shot& shot, Scene& scene) {
+void add_mask_zones(const TrainingFrame& source, Scene& scene) {
   cv::Mat marked;
-  cv::resize(read_mask(*shot.example, shot.size)(shot.area), marked, scene.frame.size(), 0, 0, cv::INTER_NEAREST);
+  cv::resize(read_mask(*source.example, source.seen.size)(source.area), marked, scene.frame.size(), 0, 0,
+             cv::INTER_NEAREST);
   cv::Mat pieces;
   cv::Mat1i boxes;
   cv::Mat centres;
   const int count = cv::connectedComponentsWithStats(marked, pieces, boxes, centres);
-  // A speckled mask must not make thousands of zones.
-  if (constexpr int kMostPieces = 100; count > kMostPieces) {
-    return add_zone(make_zone(shot.label(), marked_cells(marked, {}), true), scene);
+  if (count > kZones.most_pieces) {
+    return add_zone(make_zone(source.label(), marked_cells(marked, {}, scene.cell_size), true), scene);
   }
   for (int piece = 1; piece < count; ++piece) {
     const cv::Rect box(boxes(piece, 0), boxes(piece, 1), boxes(piece, 2), boxes(piece, 3));
     const bool is_box = boxes(piece, cv::CC_STAT_AREA) == box.area();
-    add_zone(make_zone(shot.label(), marked_cells(pieces(box) == piece, box.tl()), !is_box), scene);
+    add_zone(make_zone(source.label(), marked_cells(pieces(box) == piece, box.tl(), scene.cell_size), !is_box), scene);
   }
 }
 
-void add_mark_zones(const Shot& shot, Scene& scene) {
-  const double scale = static_cast<double>(scene.frame.cols) / shot.area.width;
+void add_mark_zones(const TrainingFrame& source, Scene& scene) {
+  const double scale = static_cast<double>(scene.frame.cols) / source.area.width;
   std::vector<Zone> zones;
-  for (const Mark& mark : shot.example->marks) {
+  for (const Mark& mark : source.example->marks) {
     std::vector<cv::Point> polygon;
     for (const cv::Point2f corner : mark.polygon) {
-      polygon.emplace_back(
-          (cv::Point2d(corner.x * shot.size.width, corner.y * shot.size.height) - cv::Point2d(shot.area.tl())) * scale);
+      polygon.emplace_back((cv::Point2d(corner.x * source.seen.size.width, corner.y * source.seen.size.height) -
+                            cv::Point2d(source.area.tl())) *
+                           scale);
     }
     const cv::Rect whole = cv::boundingRect(polygon);
     const cv::Rect box = whole & cv::Rect({}, scene.frame.size());
     if (box.empty() || mark.label == kGood) continue;
     cv::Mat1b marked(box.size(), 0);
     cv::fillPoly(marked, std::vector{polygon}, 255, cv::LINE_8, 0, -box.tl());
-    zones.push_back(
-        make_zone(mark.label, marked_cells(marked, box.tl()), cv::countNonZero(marked) < 0.95 * box.area()));
+    zones.push_back(make_zone(mark.label, marked_cells(marked, box.tl(), scene.cell_size),
+                              cv::countNonZero(marked) < 0.95 * box.area()));
   }
   // A pinhole inside a scratch's box is not part of the scratch.
   std::ranges::stable_sort(zones, {}, [](const Zone& zone) { return zone.cells.size(); });
@@ -102,53 +107,53 @@ void add_mark_zones(const Shot& shot, Scene& scene) {
   }
 }
 
-Scene labelled_scene(const cv::Mat& frame, features::Capture capture, const Shot& shot) {
-  Scene scene{frame, std::move(capture), {}, cv::Mat1b(cell_grid(frame.size()), 0)};
-  if (!shot.example->marks.empty()) {
-    add_mark_zones(shot, scene);
-  } else if (shot.located && shot.label() != kGood) {
-    add_mask_zones(shot, scene);
-  } else if (shot.label() != kGood) {
-    scene.doubtful = 255;
-    Zone& anywhere = scene.defects.emplace_back(Zone{.label = shot.label(), .keep = kKeptOfImage});
-    cv::findNonZero(scene.doubtful, anywhere.cells);
+Scene labelled_scene(const cv::Mat& frame, features::Capture capture, const TrainingFrame& source,
+                     const features::Descriptor& descriptor) {
+  const cv::Size cell = descriptor.cell_size(frame.size());
+  Scene scene{frame, std::move(capture), cell, {}, cv::Mat1b(features::cell_grid(frame.size(), cell), 0)};
+  if (!source.example->marks.empty()) {
+    add_mark_zones(source, scene);
+  } else if (source.located && source.label() != kGood) {
+    add_mask_zones(source, scene);
+  } else if (source.label() != kGood) {
+    Zone anywhere{.label = source.label(), .keep = kZones.kept_of_image};
+    cv::findNonZero(~scene.doubtful, anywhere.cells);
+    add_zone(std::move(anywhere), scene);
   }
   return scene;
 }
 
-// Tries a few stencils for one that lies clear of the scene's other defects, and applies that.
+// Tries a few masks for one that lies clear of the scene's other defects, and applies that.
 template <class Cut, class Apply>
 bool add_defect(int label, Scene& scene, Cut cut, Apply apply) {
   for (int tries = 0; tries < 4; ++tries) {
-    const Stencil stencil = cut();
-    if (stencil.box.empty()) continue;
-    std::vector<cv::Point> cells = marked_cells(stencil.cover > 0.3, stencil.box.tl());
+    const AlphaMask mask = cut();
+    if (mask.box.empty()) continue;
+    std::vector<cv::Point> cells = marked_cells(mask.alpha > 0.3, mask.box.tl(), scene.cell_size);
     if (cells.empty() || std::ranges::any_of(cells, [&](cv::Point cell) { return scene.doubtful(cell) != 0; }))
       continue;
-    apply(stencil);
+    apply(mask);
     add_zone(make_zone(label, std::move(cells), true), scene);
     return true;
   }
   return false;
 }
 
-void transplant(const Clipping& clipping, Scene& scene, cv::RNG& random) {
+void cut_and_paste(const CutOut& cut_out, Scene& scene, cv::RNG& random) {
   cv::Mat1f relief;
   add_defect(
-      clipping.label, scene,
-      [&] { return place_clipping(clipping, scene.frame.size(), scene.capture.outline, random, relief); },
-      [&](const Stencil& stencil) { paste(relief, stencil, scene.frame); });
+      cut_out.label, scene,
+      [&] { return place_cut_out(cut_out, scene.frame.size(), scene.capture.outline, random, relief); },
+      [&](const AlphaMask& mask) { paste(relief, mask, scene.frame); });
 }
 
-}  // namespace
-
-Scene plain_scene(const cv::Mat& frame, const Shot& shot) { return labelled_scene(frame, shot.capture, shot); }
-
-Scene varied_scene(const cv::Mat& frame, const Shot& shot, cv::RNG& random) {
+// At a somewhat other scale and contrast, as another part of its kind might look.
+Scene varied_scene(const cv::Mat& frame, const TrainingFrame& source, const features::Descriptor& descriptor,
+                   cv::RNG& random) {
   const double scale = std::exp(random.uniform(-0.25, 0.25));
   const double power = std::exp(random.uniform(-0.3, 0.3));
   const double white = frame.depth() == CV_8U ? 255 : 65535;
-  const double middle = std::max(shot.capture.exposure.brightness * white, 1.0);
+  const double middle = std::max(source.seen.capture.exposure.brightness * white, 1.0);
   cv::Mat levels;
   frame.convertTo(levels, CV_32F, 1 / middle, 1e-3);
   cv::pow(levels, power, levels);
@@ -156,49 +161,56 @@ Scene varied_scene(const cv::Mat& frame, const Shot& shot, cv::RNG& random) {
   cv::Mat varied;
   levels.convertTo(varied, frame.type(), middle);
 
-  features::Capture capture = shot.capture;
-  for (cv::Point2f& corner : capture.outline.corners) corner *= scale;
-  return labelled_scene(varied, std::move(capture), shot);
+  features::Capture capture = source.seen.capture;
+  capture.outline = capture.outline.moved(scale);
+  return labelled_scene(varied, std::move(capture), source, descriptor);
 }
 
-bool draw_defect(const Sketch& sketch, int label, Scene& scene, cv::RNG& random) {
+}  // namespace
+
+Scene plain_scene(const cv::Mat& frame, const TrainingFrame& source, const features::Descriptor& descriptor) {
+  return labelled_scene(frame, source.seen.capture, source, descriptor);
+}
+
+bool add_synthetic_defect(const DefectParameters& defect, int label, Scene& scene, cv::RNG& random) {
   return add_defect(
-      label, scene, [&] { return cut_stencil(sketch, scene.frame.size(), scene.capture.outline, random); },
-      [&](const Stencil& stencil) { paint(sketch, stencil, scene.frame, random); });
+      label, scene, [&] { return place_defect(defect, scene.frame.size(), scene.capture.outline, random); },
+      [&](const AlphaMask& mask) { paint(defect, mask, scene.frame, random); });
 }
 
 cv::RNG SceneKey::random(int seed) const {
-  const std::array words{shot, variant, seed};
+  const std::array words{frame, variant, seed};
   return {XXH3_64bits(words.data(), sizeof(words))};
 }
 
-int drawn_per_scene(const Shot& shot, Level level) {
-  return level == Level::image ? 1 : std::clamp(shot.area.area() / 12'000, 5, 300);
+int defects_per_scene(const TrainingFrame& source, const features::Descriptor& descriptor) {
+  return descriptor.has_one_cell() ? 1 : std::clamp(source.area.area() / 12'000, 5, 300);
 }
 
-Scene make_scene(const Course& course, const cv::Mat& frame, SceneKey key) {
-  const Shot& shot = course.shots[key.shot];
-  cv::RNG random = key.random(course.recipe.training.seed);
-  if (key.variant == 0) return plain_scene(frame, shot);
-  if (!key.drawn()) return varied_scene(frame, shot, random);
+Scene make_scene(const TrainingContext& context, const cv::Mat& frame, SceneKey key) {
+  const TrainingFrame& source = context.frames[key.frame];
+  const features::Descriptor& descriptor = *context.descriptor;
+  cv::RNG random = key.random(context.recipe.training.seed);
+  if (key.variant == 0) return plain_scene(frame, source, descriptor);
+  if (!key.synthetic()) return varied_scene(frame, source, descriptor, random);
 
-  Scene scene = plain_scene(frame.clone(), shot);
+  Scene scene = plain_scene(frame.clone(), source, descriptor);
   scene.defects.clear();
-  if (!course.by_cell()) {
-    draw_defect(wide_sketch(frame.size(), random), course.unknown(), scene, random);
+  if (descriptor.has_one_cell()) {
+    add_synthetic_defect(wide_defect(frame.size(), random), context.unknown(), scene, random);
     return scene;
   }
-  // Only this fold's, so that a voter that goes without the fold sees none of its defects.
-  std::vector<const Clipping*> clippings;
-  for (const Clipping& clipping : course.clippings) {
-    if (clipping.fold == shot.fold) clippings.push_back(&clipping);
+  // Only this fold's, so that a member that goes without the fold sees none of its defects.
+  std::vector<const CutOut*> cut_outs;
+  for (const CutOut& cut_out : context.cut_outs) {
+    if (cut_out.fold == source.fold) cut_outs.push_back(&cut_out);
   }
-  const double faint = faintest_contrast(frame, shot.capture);
-  for (int k = drawn_per_scene(shot, Level::cell); k > 0; --k) {
-    if (!clippings.empty() && chance(random, kTransplantShare)) {
-      transplant(*clippings[random.uniform(0, static_cast<int>(clippings.size()))], scene, random);
+  const double faint = faintest_contrast(frame, source.seen.capture);
+  for (int k = defects_per_scene(source, descriptor); k > 0; --k) {
+    if (!cut_outs.empty() && chance(random, 0.45)) {
+      cut_and_paste(*cut_outs[random.uniform(0, static_cast<int>(cut_outs.size()))], scene, random);
     } else {
-      draw_defect(random_sketch(frame.size(), faint, random), course.unknown(), scene, random);
+      add_synthetic_defect(random_defect(frame.size(), faint, random), context.unknown(), scene, random);
     }
   }
   return scene;

@@ -18,34 +18,32 @@ struct Zone {
 struct Scene {
   cv::Mat frame;
   features::Capture capture;
+  cv::Size cell_size;
   std::vector<Zone> defects;
   /// Non-zero for the cells that are on or near a defect, and so not known to be good.
   cv::Mat1b doubtful;
 };
 
-/// A shot as it is.
-Scene plain_scene(const cv::Mat& frame, const Shot& shot);
+/// A training frame as it is.
+Scene plain_scene(const cv::Mat& frame, const TrainingFrame& source, const features::Descriptor& descriptor);
 
-/// A shot at a somewhat other scale and contrast, as another part of its kind might look.
-Scene varied_scene(const cv::Mat& frame, const Shot& shot, cv::RNG& random);
-
-/// Draws a defect of class `label` on good surface of a scene that owns its frame, and adds its zone.
+/// Paints a defect of class `label` on good surface of a scene that owns its frame, and adds its zone.
 /// Returns false if it found no room.
-bool draw_defect(const Sketch& sketch, int label, Scene& scene, cv::RNG& random);
+bool add_synthetic_defect(const DefectParameters& defect, int label, Scene& scene, cv::RNG& random);
 
-/// How a scene was made from its shot, so that it can be made again.
+/// How a scene was made from its frame, so that it can be made again.
 struct SceneKey {
-  int shot = 0;
-  /// 0 for the shot as it is; above for a varied scene; below for one with drawn defects alone.
+  int frame = 0;
+  /// 0 for the frame as it is; above for a varied scene; below for one with synthetic defects alone.
   int variant = 0;
 
-  bool drawn() const { return variant < 0; }
+  bool synthetic() const { return variant < 0; }
   cv::RNG random(int seed) const;
 };
 
-/// Defects to draw on one copy of a shot: few enough that most of it stays as it was.
-int drawn_per_scene(const Shot& shot, Level level);
+/// Synthetic defects on one copy of a frame: few enough that most of it stays as it was.
+int defects_per_scene(const TrainingFrame& source, const features::Descriptor& descriptor);
 
-Scene make_scene(const Course& course, const cv::Mat& frame, SceneKey key);
+Scene make_scene(const TrainingContext& context, const cv::Mat& frame, SceneKey key);
 
 }  // namespace kilnsight

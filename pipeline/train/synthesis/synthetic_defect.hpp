@@ -6,11 +6,11 @@
 
 namespace kilnsight {
 
-enum class DrawnKind { spot, line, patch, chip, stain };
+enum class DefectKind { spot, line, patch, chip, stain };
 
 /// A defect to draw.
-struct Sketch {
-  DrawnKind kind = DrawnKind::spot;
+struct DefectParameters {
+  DefectKind kind = DefectKind::spot;
   /// A line's length, or any other kind's diameter, in pixels.
   double size = 0;
   /// The change in brightness as a share of the surface's; negative is darker.
@@ -21,16 +21,16 @@ struct Sketch {
 double faintest_contrast(const cv::Mat& frame, const features::Capture& capture);
 
 /// Of any kind and size that fits this frame, from `faint` to plain.
-Sketch random_sketch(cv::Size frame, double faint, cv::RNG& random);
+DefectParameters random_defect(cv::Size frame, double faint, cv::RNG& random);
 
 /// A fault over much of the frame: the only kind that features of the whole image can show.
-Sketch wide_sketch(cv::Size frame, cv::RNG& random);
+DefectParameters wide_defect(cv::Size frame, cv::RNG& random);
 
 /// Where a defect lies in a frame.
-struct Stencil {
+struct AlphaMask {
   cv::Rect box;
   /// How much of each pixel of the box it covers.
-  cv::Mat1f cover;
+  cv::Mat1f alpha;
 };
 
 /// Anywhere over `margin` pixels inside the outline.
@@ -40,8 +40,9 @@ cv::Point2d point_inside(const features::Outline& outline, double margin, cv::RN
 cv::Point2d random_place(const features::Outline& outline, cv::RNG& random);
 
 /// A random shape and place on the part; the box is empty if the shape missed the frame.
-Stencil cut_stencil(const Sketch& sketch, cv::Size frame, const features::Outline& outline, cv::RNG& random);
+AlphaMask place_defect(const DefectParameters& defect, cv::Size frame, const features::Outline& outline,
+                       cv::RNG& random);
 
-void paint(const Sketch& sketch, const Stencil& stencil, cv::Mat& frame, cv::RNG& random);
+void paint(const DefectParameters& defect, const AlphaMask& mask, cv::Mat& frame, cv::RNG& random);
 
 }  // namespace kilnsight

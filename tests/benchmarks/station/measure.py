@@ -38,8 +38,8 @@ class Row:
 
 
 def inspect(station: Station, number: int) -> None:
-    # Requests overtake each other, and with one camera an image could then follow itself.
-    result = station.inspect(IMAGES[number % len(IMAGES)], str(number), camera=number % 101)
+    # A camera that sent an image twice would count as frozen.
+    result = station.inspect(IMAGES[number % len(IMAGES)], str(number), camera=number // len(IMAGES))
     assert result["score"] is not None, result
 
 

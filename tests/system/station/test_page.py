@@ -103,7 +103,7 @@ def test_review_export_retrain_and_swap(serve, page, kilnsight, model, tiles, im
     page.find("dialog[open] .primary").click()
     until(lambda: station.status()["model"] != first_model)
     page.shows("#products", station.status()["model"])
-    again = station.inspect(images.defect[0], "again")
+    again = station.inspect(images.defect[0], "again", camera="another")
     assert again["model"] == station.status()["model"] and "kiln mark" in again["memberships"]
 
 

@@ -7,7 +7,7 @@
 namespace kilnsight::features {
 
 /// A way in which a pixel can differ from the part's mean colour.
-struct Departure {
+struct ColourBin {
   enum class Axis { brightness, redness, blueness };
 
   Axis axis;
@@ -18,26 +18,32 @@ struct Departure {
   const char* words;
 };
 
-inline constexpr std::array<Departure, 13> kDepartures = {{
-    {Departure::Axis::brightness, -0.7F, true, "far darker"},
-    {Departure::Axis::brightness, -0.45F, true, "much darker"},
-    {Departure::Axis::brightness, -0.25F, false, "darker"},
-    {Departure::Axis::brightness, 0.33F, false, "brighter"},
-    {Departure::Axis::brightness, 1, true, "much brighter"},
-    {Departure::Axis::redness, -0.12F, true, "much greener"},
-    {Departure::Axis::redness, -0.04F, false, "greener"},
-    {Departure::Axis::redness, 0.04F, false, "redder"},
-    {Departure::Axis::redness, 0.12F, true, "much redder"},
-    {Departure::Axis::blueness, -0.12F, true, "much yellower"},
-    {Departure::Axis::blueness, -0.04F, false, "yellower"},
-    {Departure::Axis::blueness, 0.04F, false, "bluer"},
-    {Departure::Axis::blueness, 0.12F, true, "much bluer"},
+inline constexpr std::array<ColourBin, 13> kColourBins = {{
+    {ColourBin::Axis::brightness, -0.7F, true, "far darker"},
+    {ColourBin::Axis::brightness, -0.45F, true, "much darker"},
+    {ColourBin::Axis::brightness, -0.25F, false, "darker"},
+    {ColourBin::Axis::brightness, 0.33F, false, "brighter"},
+    {ColourBin::Axis::brightness, 1, true, "much brighter"},
+    {ColourBin::Axis::redness, -0.12F, true, "much greener"},
+    {ColourBin::Axis::redness, -0.04F, false, "greener"},
+    {ColourBin::Axis::redness, 0.04F, false, "redder"},
+    {ColourBin::Axis::redness, 0.12F, true, "much redder"},
+    {ColourBin::Axis::blueness, -0.12F, true, "much yellower"},
+    {ColourBin::Axis::blueness, -0.04F, false, "yellower"},
+    {ColourBin::Axis::blueness, 0.04F, false, "bluer"},
+    {ColourBin::Axis::blueness, 0.12F, true, "much bluer"},
 }};
 
-/// The share of a part that shows each departure: how much print, hole and stain it has, however it lies or is exposed.
-using Makeup = std::array<float, kDepartures.size()>;
+/// A part's colours, however it lies or is exposed.
+struct ColourHistogram {
+  /// How far the mean red and the mean blue are from the mean green, as shares of the brightness.
+  float redness = 0;
+  float blueness = 0;
+  /// The share of the part in each of kColourBins: how much print, hole and stain it has.
+  std::array<float, kColourBins.size()> shares{};
+};
 
 /// From a sample of the pixels in each row's span.
-Makeup measure_makeup(const cv::Mat& frame, std::span<const cv::Range> spans);
+ColourHistogram measure_colours(const cv::Mat& frame, std::span<const cv::Range> spans);
 
 }  // namespace kilnsight::features

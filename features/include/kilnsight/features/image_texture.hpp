@@ -6,19 +6,15 @@
 
 // Features of a frame as a whole, in stages. They are tallied in integers, at 8 bits, so they are the same on every CPU
 // and at any thread count. A function given a stage that does not exist throws std::invalid_argument.
+#include "kilnsight/features/descriptor.hpp"
+
 namespace kilnsight::features {
 
 /// "glcm", "lbp", "gabor" and "colour".
 std::vector<std::string> image_stage_names();
 
-/// Rises whenever the stage's numbers change, so that a model can tell whether it was trained on the same ones.
-int image_stage_version(const std::string& stage);
-
-/// The name of each value of `image_features`, such as "glcm_contrast_1px".
-std::vector<std::string> image_feature_names(const std::vector<std::string>& stages);
-
-/// What each value measures, in plain words.
-std::vector<std::string> image_feature_meanings(const std::vector<std::string>& stages);
+/// Each value of `image_features`, such as "glcm_contrast_1px".
+std::vector<Feature> image_feature_labels(const std::vector<std::string>& stages);
 
 /// The stages' features, one stage after another: always finite, and as many for a grey frame as for a colour one.
 /// Throws std::invalid_argument for a matrix that is empty or not a frame.

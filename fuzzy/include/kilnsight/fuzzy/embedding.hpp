@@ -8,24 +8,23 @@ namespace kilnsight::fuzzy {
 
 using FloatRows = Eigen::Ref<const FloatMatrix>;
 
-/// The learned space in which prototypes lie: a layer of ramps, each the degree to which a weighted sum of the
-/// features is high, then a projection to a few dimensions.
+/// The learned space in which prototypes lie: a layer of ReLU units, then a projection to a few dimensions.
 struct Embedding {
-  /// The counts of ramps and of dimensions are multiples of this.
+  /// The counts of units and of dimensions are multiples of this.
   static constexpr int kWidthStep = 16;
 
-  FloatMatrix weights;  ///< Features × ramps.
+  FloatMatrix weights;  ///< Features × units.
   FloatVector bias;
   FloatMatrix projection;  ///< Ramps × dimensions.
 
   /// Throws std::invalid_argument.
-  static Embedding random(int features, int ramps, int dimensions, std::uint64_t seed);
+  static Embedding random(int features, int units, int dimensions, std::uint64_t seed);
 
   /// An empty embedding leaves samples as they are.
   bool empty() const { return weights.size() == 0; }
 
-  /// Fills the first rows of `ramps` and `points`, which grow only when they are too small.
-  void apply(const FloatRows& samples, FloatMatrix& ramps, FloatMatrix& points) const;
+  /// Fills the first rows of `units` and `points`, which grow only when they are too small.
+  void apply(const FloatRows& samples, FloatMatrix& units, FloatMatrix& points) const;
   FloatMatrix apply(const FloatRows& samples) const;
 };
 

@@ -8,7 +8,7 @@
 namespace kilnsight::fuzzy {
 
 /// What a sample teaches. Class 0 is the normal class, and every other is a kind of fault.
-struct Lesson {
+struct Target {
   int label = 0;
   /// The weight of naming the right fault, beside that of telling a fault from normal.
   float naming = 0;
@@ -16,7 +16,7 @@ struct Lesson {
   float doubt = 0;
 };
 
-/// The mean loss of a batch, and its slope with respect to each parameter.
+/// The mean loss of a batch, and its gradient with respect to each parameter.
 struct Gradient {
   double loss = 0;
   Embedding embedding;
@@ -26,7 +26,7 @@ struct Gradient {
 /// For a sample with membership s on its side (normal or faulty) and u in its class, the loss is
 /// −log(s + doubt) − naming · log(u / s).
 Gradient membership_gradient(const Embedding& embedding, const Prototypes& prototypes, const FloatMatrix& samples,
-                             std::span<const Lesson> lessons);
+                             std::span<const Target> targets);
 
 /// Moves an embedding and its prototypes down that gradient, by Adam with weight decay.
 class Refiner {
@@ -35,7 +35,7 @@ class Refiner {
   Refiner(Embedding& embedding, Prototypes& prototypes, float decay);
 
   /// Returns the batch's loss before the step.
-  double step(const FloatMatrix& samples, std::span<const Lesson> lessons, float rate);
+  double step(const FloatMatrix& samples, std::span<const Target> targets, float rate);
 
  private:
   Embedding& embedding_;
@@ -43,8 +43,8 @@ class Refiner {
   float decay_;
   int steps_ = 0;
   /// Running means of each parameter's gradient and of its square.
-  Eigen::ArrayXf slope_;
-  Eigen::ArrayXf power_;
+  Eigen::ArrayXf first_moment_;
+  Eigen::ArrayXf second_moment_;
 };
 
 }  // namespace kilnsight::fuzzy

@@ -24,8 +24,9 @@ struct ClusterChoice {
   std::vector<Validity> curve;
 };
 
-/// The larger of the two indices' best counts from 2 to `most`, by FCM at m = 1.5, started as `options` says.
-/// Counts above √n are not tried, since both indices flatter counts near n; 1 if no count gives separate centres.
+/// The largest count from 2 to `most` that is an index's best, or after which Xie-Beni leaps, by FCM at m = 1.5,
+/// started as `options` says. Counts above √n are not tried, since both indices flatter counts near n; 1 if no count
+/// gives separate centres.
 ClusterChoice choose_clusters(const Matrix& samples, const ClusterOptions& options, int most = 10);
 
 inline constexpr double kTableFuzzifiers[] = {2, 1.5, 1.75, 2.25, 2.5};

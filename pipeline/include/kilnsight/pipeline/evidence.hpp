@@ -67,6 +67,13 @@ struct Mismatch {
   std::optional<double> area;
 };
 
+/// What a check of the whole frame or part measured.
+struct Measurement {
+  std::string check;
+  double value = 0;
+  bool failed = false;
+};
+
 /// What one frame shows, before any threshold or rule is applied.
 struct Evidence {
   std::string file;
@@ -76,6 +83,7 @@ struct Evidence {
   std::optional<Reason> fault = Reason::unreadable;
   std::string detail;
   std::optional<Mismatch> mismatch;
+  std::vector<Measurement> measurements;
   cv::Size size;
   features::Capture capture;
   /// These tell whether another frame is the same exposure, or the same surface. The second is taken only where a part
@@ -93,6 +101,8 @@ struct Evidence {
   cv::Mat cell_scores;
   cv::Rect heat_area;
 
+  /// The strongest evidence of a defect, before any rule.
+  double score() const { return findings.empty() ? rest_score : std::max(rest_score, findings.front().score); }
   /// Whether the texture was classified, as it is even for an unfamiliar surface.
   bool judged() const { return !fault || fault == Reason::unfamiliar; }
 };
@@ -101,9 +111,5 @@ struct Evidence {
 inline Evidence failed_view(std::string file, Reason reason, std::string detail) {
   return {.file = std::move(file), .fault = reason, .detail = std::move(detail)};
 }
-
-/// `view` as a failed one, if some of its pixels are left from the camera's `earlier` frame: a `repeated_frame` if most
-/// of them are, and otherwise a `damaged_frame`.
-std::optional<Evidence> as_stale_view(const Evidence& view, const features::FrameDigest& earlier);
 
 }  // namespace kilnsight

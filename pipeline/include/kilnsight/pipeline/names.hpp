@@ -11,12 +11,14 @@ namespace kilnsight {
 
 using Names = std::vector<std::string>;
 
+enum class TrainingStage;
+
 /// The names of an enum's values as recipes and records spell them, in the enum's order: `names_of(Route{})`.
 const Names& names_of(Route);
 const Names& names_of(Reason);
 const Names& names_of(Conclusion);
+const Names& names_of(TrainingStage);
 const Names& names_of(Bayer);
-const Names& names_of(FrameSize);
 const Names& names_of(Level);
 const Names& names_of(ClassifierKind);
 const Names& names_of(Combine);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <filesystem>
 #include <map>
 #include <opencv2/core/types.hpp>
@@ -14,8 +15,6 @@ namespace kilnsight {
 
 enum class Bayer { none, rggb, bggr, grbg, gbrg };
 
-enum class FrameSize { trained, any };
-
 struct CaptureOptions {
   /// Whether to look for the part against a background; if not, the whole frame is surface.
   bool find_part = true;
@@ -26,8 +25,6 @@ struct CaptureOptions {
   /// Values in 16-bit files run from 0 to 2^bit_depth - 1. If unset, a frame that may hold fewer bits is refused.
   std::optional<int> bit_depth;
   Bayer bayer = Bayer::none;
-  /// Whether a frame must be of a size that training saw, unless it shows a whole part of the usual size.
-  FrameSize frame_size = FrameSize::trained;
 };
 
 enum class Level { cell, image };
@@ -99,8 +96,20 @@ struct StageOptions {
   std::vector<std::string> image = {"glcm", "lbp", "gabor", "colour"};
 };
 
+/// The values of a check that pass. An unset limit is none or, in a recipe, the one that training set.
+struct Tolerance {
+  std::optional<double> least;
+  std::optional<double> most;
+
+  bool allows(double value) const { return value >= least.value_or(-HUGE_VAL) && value <= most.value_or(HUGE_VAL); }
+};
+
+/// By the check's name.
+using CheckOptions = std::map<std::string, Tolerance>;
+
 struct Recipe {
   CaptureOptions capture;
+  CheckOptions checks;
   StageOptions stages;
   fuzzy::Scaling normalisation = fuzzy::Scaling::zscore;
   ClassifierOptions classifier;
@@ -114,6 +123,8 @@ struct Recipe {
 struct RecipeChanges {
   std::optional<std::filesystem::path> file;
   std::vector<std::string> assignments;
+  /// For errors: where each of the assignments was written, if not on the command line.
+  std::vector<std::string> places;
 };
 
 /// The default recipe with these changes. Throws InputError.

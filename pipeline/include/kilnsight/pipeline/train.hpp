@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "kilnsight/pipeline/dataset.hpp"
-#include "kilnsight/pipeline/model.hpp"
+#include "kilnsight/pipeline/evaluation.hpp"
 
 namespace kilnsight {
 
@@ -16,7 +16,7 @@ struct Suspect {
   std::string why;
 };
 
-/// The smallest drawn defect of one kind that held-out classifiers stopped at least nine times in ten.
+/// The smallest synthetic defect of one kind that held-out classifiers stopped at least nine times in ten.
 struct DetectionLimit {
   std::string kind;  ///< "spot" or "line".
   /// A spot's diameter or a line's length in pixels; unset if no size was stopped that often.
@@ -25,23 +25,49 @@ struct DetectionLimit {
   double contrast = 0;
 };
 
-struct Training {
-  Model model;
-  std::vector<Suspect> suspects;
+/// What a new model can be expected to do, from images judged by classifiers that never saw their part.
+struct TrainingSummary {
+  Evaluation held_out;
+  /// Synthetic defects that were accepted.
+  Rate synthetic_escapes;
   std::vector<DetectionLimit> limits;
+  /// How many good images each check stopped.
+  std::map<std::string, int> failed_checks;
+  std::vector<Suspect> suspects;
+  /// Short of good images, the unmarked surface of this many defective ones stood in for them.
+  std::size_t unmarked_surfaces = 0;
 };
 
-/// Told the share of the work that is done, from one thread at a time.
-using Progress = std::function<void(double share)>;
+struct Training {
+  Model model;
+  TrainingSummary summary;
+};
+
+enum class TrainingStage { reading, sampling, mining, fitting, calibrating };
+
+struct TrainingProgress {
+  TrainingStage stage = TrainingStage::reading;
+  /// Of all the work, from 0 to 1.
+  double share = 0;
+};
+
+/// Called often, from one thread at a time. If it returns false, training stops and throws Cancelled.
+using TrainingCallback = std::function<bool(const TrainingProgress&)>;
+
+class Cancelled : public std::runtime_error {
+ public:
+  Cancelled() : std::runtime_error("training was cancelled") {}
+};
 
 /// Trains and calibrates. The same data and recipe give the same model at any thread count. Throws InputError.
-Training train(const Dataset& dataset, const Recipe& recipe, const Notify& warn = {}, const Progress& progress = {});
+Training train(const Dataset& dataset, const Recipe& recipe, const Notify& warn = {},
+               const TrainingCallback& callback = {});
 
 /// A fold from 0 to `folds` − 1 for each example. Images of one part share a fold, whether their names or their pixels
 /// say that they are one.
 std::vector<int> assign_folds(const Dataset& dataset, const Recipe& recipe, int folds);
 
-/// What a new model can be expected to do, from its held-out images, and what to look at again: lines for a terminal.
-std::string training_summary(const Training& training);
+/// The summary as lines for a terminal.
+std::string summary_in_words(const Training& training);
 
 }  // namespace kilnsight

@@ -1,4 +1,4 @@
-#include "config/grading.hpp"
+#include "decide/grader.hpp"
 
 #include <fmt/format.h>
 
@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "config/grading_rules.hpp"
 #include "kilnsight/fuzzy/rules.hpp"
 #include "kilnsight/fuzzy/sets.hpp"
 #include "kilnsight/pipeline/error.hpp"
@@ -15,85 +16,6 @@ namespace kilnsight {
 namespace {
 
 constexpr double kActingStrength = 0.5;
-constexpr std::string_view kClassVariable = "class";
-
-struct RegionMeasure {
-  std::string_view name;
-  double (*of)(const Region&);
-  /// 1 for a length, and 2 for an area.
-  int dimensions = 0;
-};
-
-constexpr RegionMeasure kRegionMeasures[] = {
-    {"area", [](const Region& region) { return region.finding.area; }, 2},
-    {"length", [](const Region& region) { return region.finding.length; }, 1},
-    {"breadth", [](const Region& region) { return region.finding.breadth; }, 1},
-    {"contrast", [](const Region& region) { return region.finding.contrast; }},
-    {"membership", [](const Region& region) { return region.membership; }},
-};
-
-std::string usual_spelling(const std::string& variable) { return variable == "width" ? "breadth" : variable; }
-
-const RegionMeasure& region_measure(const std::string& name) {
-  const auto* found = std::ranges::find(kRegionMeasures, name, &RegionMeasure::name);
-  if (found != std::end(kRegionMeasures)) return *found;
-  throw std::invalid_argument(fmt::format(
-      "'{}' is no measure of a region; use area, length, breadth (or width), contrast or membership", name));
-}
-
-fuzzy::Vocabulary grading_vocabulary(const GradingOptions& options) {
-  fuzzy::Vocabulary vocabulary;
-  for (const auto& [variable, terms] : options.terms) {
-    try {
-      std::vector<fuzzy::Term>& known = vocabulary[std::string(region_measure(usual_spelling(variable)).name)];
-      for (const fuzzy::Term& term : terms) {
-        fuzzy::check_term(term);
-        if (std::ranges::count(known, term.name, &fuzzy::Term::name) > 0) {
-          throw std::invalid_argument(fmt::format("term '{}' is defined twice", term.name));
-        }
-        known.push_back(term);
-      }
-    } catch (const std::invalid_argument& error) {
-      throw InputError(fmt::format("{}: {}", variable, error.what()));
-    }
-  }
-  return vocabulary;
-}
-
-struct GradingRule {
-  std::string text;
-  fuzzy::Rule rule;
-  Conclusion conclusion = Conclusion::review;
-};
-
-/// `classes` is null where they are not known yet.
-void check_graded_class(const std::string& name, const Names* classes) {
-  if (name == "good") throw std::invalid_argument("a region is never of class good; use `membership`");
-  if (classes != nullptr && std::ranges::count(*classes, name) == 0) {
-    throw std::invalid_argument(fmt::format("the model has no class '{}', only {}", name, fmt::join(*classes, ", ")));
-  }
-}
-
-GradingRule read_grading_rule(const std::string& text, const fuzzy::Vocabulary& terms, const Names* classes) try {
-  fuzzy::Rule rule = fuzzy::parse_rule(text);
-  for (std::vector<fuzzy::Condition>& conditions : rule.alternatives) {
-    for (fuzzy::Condition& condition : conditions) {
-      if (condition.variable == kClassVariable) {
-        check_graded_class(condition.term, classes);
-      } else {
-        condition.variable = region_measure(usual_spelling(condition.variable)).name;
-        fuzzy::term_of(condition, terms);
-      }
-    }
-  }
-  const std::optional<Conclusion> conclusion = from_name<Conclusion>(lower_case(rule.conclusion));
-  if (!conclusion) {
-    throw std::invalid_argument(fmt::format("a rule concludes tolerate, review or reject, not '{}'", rule.conclusion));
-  }
-  return {text, std::move(rule), *conclusion};
-} catch (const std::invalid_argument& error) {
-  throw InputError(fmt::format("rule \"{}\": {}", text, error.what()));
-}
 
 bool fully_measured(const Region& region) {
   return std::ranges::all_of(kRegionMeasures, [&](const auto& measure) { return std::isfinite(measure.of(region)); }) &&
@@ -178,12 +100,6 @@ std::vector<FiredRule> Grader::grade(std::span<Region> regions) const {
     std::ranges::move(deciding, std::back_inserter(fired));
   }
   return fired;
-}
-
-void check_grading_terms(const GradingOptions& options) { grading_vocabulary(options); }
-
-void check_grading_rule(const std::string& text, const GradingOptions& options) {
-  read_grading_rule(text, grading_vocabulary(options), nullptr);
 }
 
 }  // namespace kilnsight

@@ -29,8 +29,4 @@ class Grader {
   std::shared_ptr<const Rules> rules_;
 };
 
-// The checks that need no model, for a reader that knows file and line. Both throw InputError.
-void check_grading_terms(const GradingOptions& options);
-void check_grading_rule(const std::string& text, const GradingOptions& options);
-
 }  // namespace kilnsight

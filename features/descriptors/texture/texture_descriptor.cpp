@@ -1,19 +1,17 @@
-#include "kilnsight/features/cell_texture.hpp"
-
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <opencv2/core.hpp>
 
 #include "descriptors/texture/planar.hpp"
-#include "part/part_area.hpp"
+#include "kilnsight/features/outline.hpp"
 
 namespace kilnsight::features {
 namespace {
 
 // The neighbourhoods over which a cell's measures are averaged.
 struct Context {
-  int reach;
+  int radius;
   bool wide_only;
   const char* suffix;
   const char* words;
@@ -25,16 +23,12 @@ const Context kContexts[] = {
     {4, true, ".around", ", all around"},
 };
 
-const CellFeature kPlaceFeatures[] = {
+const Feature kPlaceFeatures[] = {
     {"side_edge", "nearness to the left or right edge"},
     {"end_edge", "nearness to the top or bottom edge"},
 };
 
 int measures_in(const Context& context, const MeasureSet& set) { return context.wide_only ? set.wide : set.size(); }
-
-kernels::MeasureGrid grid_of(const cv::Mat& measures, cv::Size cells, const CellLayout& layout) {
-  return {measures.ptr<std::int16_t>(), cells.height, cells.width, layout.measures().depth, measures.cols};
-}
 
 cv::Range joined(cv::Range a, cv::Range b) {
   if (a.empty() || b.empty()) return a.empty() ? b : a;
@@ -61,27 +55,26 @@ std::vector<std::int16_t> median_cell(const cv::Mat& measures, std::span<const c
   return median;
 }
 
-}  // namespace
+class TextureMap : public FeatureMap {
+ public:
+  TextureMap(const cv::Mat& frame, const Capture& capture, const MeasureSet& set, int stride);
 
-CellLayout::CellLayout(const std::vector<std::string>& stages, bool colour)
-    : measures_(std::make_shared<MeasureSet>(select_measures(stages, colour))) {
-  for (const Context& context : kContexts) {
-    for (const CellFeature& measure : std::span(measures_->names).first(measures_in(context, *measures_))) {
-      features_.push_back({measure.name + context.suffix, measure.meaning + context.words});
-    }
-  }
-  features_.insert(features_.end(), std::begin(kPlaceFeatures), std::end(kPlaceFeatures));
-}
+  void describe(int row, cv::Range columns, int count, float* features) const override;
 
-int CellLayout::stride() const { return static_cast<int>(cv::alignSize(size() + kernels::kLanes, kernels::kLanes)); }
+ private:
+  const MeasureSet& set_;
+  int stride_;
+  /// CV_16S, with each cell's measures side by side.
+  cv::Mat measures_;
+  /// The cells that are inside, in each row and in each column.
+  std::vector<cv::Range> row_spans_;
+  std::vector<cv::Range> column_spans_;
+};
 
-int CellLayout::own_size() const { return measures_->size(); }
-
-int CellLayout::signature_size() const { return measures_->depth; }
-
-CellTexture::CellTexture(const cv::Mat& frame, const Capture& capture, const CellLayout& layout) : layout_(layout) {
-  const MeasureSet& set = layout.measures();
-  const cv::Size grid = cell_grid(frame.size());
+TextureMap::TextureMap(const cv::Mat& frame, const Capture& capture, const MeasureSet& set, int stride)
+    : set_(set), stride_(stride) {
+  cell_size = {kCellSize, kCellSize};
+  const cv::Size grid = cell_grid(frame.size(), cell_size);
   const std::vector<cv::Range> spans = part_spans(capture.outline, frame.size());
 
   row_spans_.assign(grid.height, {0, 0});
@@ -89,10 +82,10 @@ CellTexture::CellTexture(const cv::Mat& frame, const Capture& capture, const Cel
     cv::Range& cells = row_spans_[y / kCellSize];
     cells = joined(cells, {spans[y].start / kCellSize, cv::divUp(spans[y].end, kCellSize)});
   }
-  inside_ = cv::Mat::zeros(grid, CV_8U);
+  inside = cv::Mat::zeros(grid, CV_8U);
   column_spans_.assign(grid.width, {grid.height, 0});
   for (int row = 0; row < grid.height; ++row) {
-    std::fill_n(inside_.ptr(row) + row_spans_[row].start, row_spans_[row].size(), 255);
+    std::fill_n(inside.ptr(row) + row_spans_[row].start, row_spans_[row].size(), 255);
     for (cv::Range& rows : std::span(column_spans_).subspan(row_spans_[row].start, row_spans_[row].size())) {
       rows = {std::min(rows.start, row), row + 1};
     }
@@ -103,8 +96,8 @@ CellTexture::CellTexture(const cv::Mat& frame, const Capture& capture, const Cel
   measures_ = std::move(cells).by_cell();
 
   const std::vector<std::int16_t> median = median_cell(measures_, row_spans_, set.depth);
-  for (const std::int16_t value : median) medians_.push_back(value / kernels::kFixedPoint);
-  // Windows that reach past the outline see ordinary surface there.
+  for (const std::int16_t value : median) signature.push_back(value / kernels::kFixedPoint);
+  // Windows that radius past the outline see ordinary surface there.
   tbb::parallel_for(tbb::blocked_range<int>(0, grid.height, 64), [&](const tbb::blocked_range<int>& rows) {
     for (int row = rows.begin(); row < rows.end(); ++row) {
       const auto fill = [&](int first, int last) {
@@ -117,25 +110,49 @@ CellTexture::CellTexture(const cv::Mat& frame, const Capture& capture, const Cel
   });
 }
 
-void CellTexture::describe_own(int row, cv::Range columns, float* features) const {
-  kernels::window_means(grid_of(measures_, inside_.size(), layout_), 0, row, columns.start, columns.end,
-                        layout_.own_size(), medians_.data(), features, layout_.stride());
-}
-
-void CellTexture::describe(int row, cv::Range columns, float* features) const {
-  const MeasureSet& set = layout_.measures();
-  const kernels::MeasureGrid grid = grid_of(measures_, inside_.size(), layout_);
-  const int stride = layout_.stride();
+void TextureMap::describe(int row, cv::Range columns, int count, float* features) const {
+  const kernels::MeasureGrid grid{measures_.ptr<std::int16_t>(), inside.rows, inside.cols, set_.depth, measures_.cols};
   for (const Context& context : kContexts) {
-    const int count = measures_in(context, set);
-    kernels::window_means(grid, context.reach, row, columns.start, columns.end, count, medians_.data(), features,
-                          stride);
-    features += count;
+    const int measures = measures_in(context, set_);
+    kernels::window_means(grid, context.radius, row, columns.start, columns.end, measures, signature.data(), features,
+                          stride_);
+    features += measures;
+    if ((count -= measures) <= 0) return;
   }
-  for (int column = columns.start; column < columns.end; ++column, features += stride) {
+  for (int column = columns.start; column < columns.end; ++column, features += stride_) {
     features[0] = nearness(column, row_spans_[row]);
     features[1] = nearness(row, column_spans_[column]);
   }
+}
+
+class TextureDescriptor : public Descriptor {
+ public:
+  TextureDescriptor(const std::vector<std::string>& stages, bool colour) : set_(select_measures(stages, colour)) {
+    for (const Context& context : kContexts) {
+      for (const Feature& measure : std::span(set_.names).first(measures_in(context, set_))) {
+        features.push_back({measure.name + context.suffix, measure.meaning + context.words});
+      }
+    }
+    features.insert(features.end(), std::begin(kPlaceFeatures), std::end(kPlaceFeatures));
+    cheap_features = set_.size();
+    stride = static_cast<int>(cv::alignSize(size() + kernels::kLanes, kernels::kLanes));
+    signature_size = set_.depth;
+    cell_side = kCellSize;
+    for (const std::string& stage : stages) versions[stage] = 1;
+  }
+
+  std::unique_ptr<FeatureMap> map(const cv::Mat& frame, const Capture& capture) const override {
+    return std::make_unique<TextureMap>(frame, capture, set_, stride);
+  }
+
+ private:
+  MeasureSet set_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Descriptor> texture_descriptor(const std::vector<std::string>& stages, bool colour) {
+  return std::make_shared<TextureDescriptor>(stages, colour);
 }
 
 }  // namespace kilnsight::features

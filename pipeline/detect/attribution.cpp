@@ -1,0 +1,88 @@
+#include "detect/attribution.hpp"
+
+#include <tbb/parallel_for.h>
+
+#include <map>
+
+#include "base/first_few.hpp"
+
+namespace kilnsight {
+namespace {
+
+std::vector<PrototypeMatch> nearest_prototypes(std::span<const Predictor> predictors) {
+  constexpr std::size_t kShown = 3;
+  std::vector<PrototypeMatch> matches;
+  for (const Predictor& predictor : predictors) {
+    const auto degrees = predictor.memberships(0);
+    for (Eigen::Index j = 0; j + 1 < degrees.size(); ++j)
+      matches.push_back({static_cast<int>(matches.size()), degrees(j)});
+  }
+  std::ranges::stable_sort(matches, std::greater(), &PrototypeMatch::membership);
+  matches.resize(std::min(matches.size(), kShown));
+  return matches;
+}
+
+// The features of each measure: its own cell's, and those of the neighbourhoods, whose names add a suffix.
+std::vector<std::vector<int>> feature_families(const std::vector<features::Feature>& features) {
+  std::map<std::string_view, std::size_t> places;
+  std::vector<std::vector<int>> families;
+  for (int feature = 0; feature < std::ssize(features); ++feature) {
+    const std::string_view name = features[feature].name;
+    const auto [place, added] = places.emplace(name.substr(0, name.find('.')), families.size());
+    if (added) families.emplace_back();
+    families[place->second].push_back(feature);
+  }
+  return families;
+}
+
+// A family's weight is how far the score falls when its features alone are given good surface's values.
+void explain_cell(const fuzzy::FloatVector& cell, const Detector& detector, std::span<const std::vector<int>> families,
+                  std::span<Predictor> predictors, Finding& finding) {
+  constexpr std::size_t kShown = 5;
+  const Classifier& classifier = detector.classifier;
+  const std::vector<features::Feature>& features = detector.descriptor->features;
+  const fuzzy::Normaliser& good = classifier.good_surface;
+  fuzzy::FloatMatrix trials = cell.replicate(std::ssize(families) + 1, 1);
+  for (int family = 0; family < std::ssize(families); ++family) {
+    for (const int feature : families[family]) trials(family + 1, feature) = static_cast<float>(good.offset(feature));
+  }
+  const fuzzy::FloatMatrix prepared = classifier.preprocessing.apply(trials);
+  std::vector<std::pair<double, int>> falls(families.size());
+  for (Predictor& predictor : predictors) {
+    predictor.predict(prepared);
+    for (int family = 0; family < std::ssize(families); ++family) {
+      falls[family] = {falls[family].first + predictor.score(0) - predictor.score(family + 1), family};
+    }
+  }
+  finding.prototypes = nearest_prototypes(predictors);
+
+  std::erase_if(falls, [](const auto& fall) { return fall.first <= 0; });
+  std::ranges::sort(falls, std::greater());
+  double total = 0;
+  for (const auto& fall : falls) total += fall.first;
+  const auto deviation = [&](int feature) { return (cell(feature) - good.offset(feature)) / good.scale(feature); };
+  for (const auto& [fall, family] : first_few(falls, kShown)) {
+    const int feature = std::ranges::max(families[family], {}, [&](int each) { return std::abs(deviation(each)); });
+    finding.features.push_back({features[feature].name, features[feature].meaning, deviation(feature), fall / total});
+  }
+}
+
+}  // namespace
+
+void explain_findings(const Detector& detector, const features::FeatureMap& map, int first_prototype,
+                      std::span<Finding> findings) {
+  // An explanation costs as much as scoring a few hundred cells, so a small frame gets few.
+  const std::size_t most = std::min<std::size_t>(findings.size(), 2 + map.inside.total() / 4096);
+  if (most == 0) return;
+  const std::vector<std::vector<int>> families = feature_families(detector.descriptor->features);
+  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, most, 4), [&](const tbb::blocked_range<std::size_t>& some) {
+    std::vector<Predictor> predictors = make_predictors(detector.classifier);
+    for (Finding& finding : findings.subspan(some.begin(), some.size())) {
+      const cv::Point cell(finding.peak.x / map.cell_size.width, finding.peak.y / map.cell_size.height);
+      explain_cell(describe_cells(*detector.descriptor, map, {&cell, 1}), detector, families, predictors, finding);
+      for (PrototypeMatch& match : finding.prototypes) match.prototype += first_prototype;
+    }
+  });
+}
+
+}  // namespace kilnsight
