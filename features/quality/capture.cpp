@@ -14,10 +14,18 @@ constexpr int kExposureSamples = 2500;
 constexpr int kCoarseRadius = 4;
 
 // The size of the second differences of brightness around a pixel, `radius` pixels each way.
-cv::Vec2d curvature(const cv::Mat& frame, int x, int y, int radius) {
-  const float twice = 2 * luma_at(frame, x, y);
-  return {std::abs(luma_at(frame, x - radius, y) + luma_at(frame, x + radius, y) - twice),
-          std::abs(luma_at(frame, x, y - radius) + luma_at(frame, x, y + radius) - twice)};
+template <class Pixel>
+cv::Vec2f curvature(const cv::Mat& frame, int x, int y, std::ptrdiff_t radius) {
+  const Pixel* here = frame.ptr<Pixel>(y, x);
+  const int channels = frame.channels();
+  const auto luma = [&](std::ptrdiff_t offset) -> float {
+    return channels == 1 ? here[offset] : luma_of(here + offset);
+  };
+  const std::ptrdiff_t across = radius * channels;
+  const auto down = static_cast<std::ptrdiff_t>(radius * frame.step[0] / sizeof(Pixel));
+  const float twice = 2 * luma(0);
+  return cv::Vec2f(std::abs(luma(-across) + luma(across) - twice), std::abs(luma(-down) + luma(down) - twice)) *
+         (1.0F / std::numeric_limits<Pixel>::max());
 }
 
 double median_edge_width(const cv::Mat& frame, const Outline& outline) {
@@ -43,6 +51,7 @@ double median_edge_width(const cv::Mat& frame, const Outline& outline) {
   return widths.empty() ? 0 : median_of(widths);
 }
 
+template <class Pixel>
 Exposure measure_exposure(const cv::Mat& frame, const Outline& outline, std::span<const cv::Range> spans) {
   // Odd, so that the samples do not keep step with a JPEG's blocks.
   const int spacing = static_cast<int>(std::sqrt(static_cast<double>(frame.total()) / kExposureSamples)) | 1;
@@ -61,8 +70,8 @@ Exposure measure_exposure(const cv::Mat& frame, const Outline& outline, std::spa
       sums(row, column) += levels.back();
       ++counts(row, column);
       if (std::min({x - spans[y].start, spans[y].end - 1 - x, y, frame.rows - 1 - y}) < kCoarseRadius) continue;
-      fine += curvature(frame, x, y, 1);
-      coarse += curvature(frame, x, y, kCoarseRadius);
+      fine += curvature<Pixel>(frame, x, y, 1);
+      coarse += curvature<Pixel>(frame, x, y, kCoarseRadius);
       ++curvatures;
     }
   }
@@ -91,7 +100,8 @@ Exposure measure_exposure(const cv::Mat& frame, const Outline& outline, std::spa
 Capture measure_capture(const cv::Mat& frame, bool find_part) {
   Outline outline = find_part ? find_outline(frame) : whole_frame(frame.size());
   const std::vector<cv::Range> spans = part_spans(outline, frame.size());
-  const Exposure exposure = measure_exposure(frame, outline, spans);
+  const Exposure exposure = (frame.depth() == CV_8U ? measure_exposure<std::uint8_t>
+                                                    : measure_exposure<std::uint16_t>)(frame, outline, spans);
   return {std::move(outline), exposure, measure_colours(frame, spans)};
 }
 

@@ -17,20 +17,23 @@ template <class Pixel>
 ColourAxes sample_colours(const cv::Mat& frame, std::span<const cv::Range> spans) {
   constexpr double kMostSamples = 70'000;
   const int spacing = std::max(2, cvCeil(std::sqrt(static_cast<double>(frame.total()) / kMostSamples)));
-  ColourAxes axes;
-  auto& [brightness, redness, blueness] = axes;
+  // Staggered, so that an upright edge does not cross a whole column of samples at once.
+  const auto first_in = [&](int y) { return spans[y].start + y / spacing % spacing; };
+  std::size_t count = 0;
+  for (int y = spacing / 2; y < frame.rows; y += spacing)
+    count += std::max(0, spans[y].end - first_in(y) + spacing - 1) / spacing;
+  const bool grey = frame.channels() == 1;
+  ColourAxes axes{std::vector<float>(count), std::vector<float>(grey ? 0 : count),
+                  std::vector<float>(grey ? 0 : count)};
+  auto [brightness, redness, blueness] = std::array{axes[0].data(), axes[1].data(), axes[2].data()};
   for (int y = spacing / 2; y < frame.rows; y += spacing) {
     const auto* row = frame.ptr<Pixel>(y);
-    // Staggered, so that an upright edge does not cross a whole column of samples at once.
-    for (int x = spans[y].start + y / spacing % spacing; x < spans[y].end; x += spacing) {
-      if (frame.channels() == 1) {
-        brightness.push_back(row[x]);
-        continue;
-      }
+    for (int x = first_in(y), end = spans[y].end; grey && x < end; x += spacing) *brightness++ = row[x];
+    for (int x = first_in(y), end = spans[y].end; !grey && x < end; x += spacing) {
       const Pixel* pixel = row + 3 * x;
-      brightness.push_back(luma_of(pixel));
-      redness.push_back(pixel[2] - pixel[1]);
-      blueness.push_back(pixel[0] - pixel[1]);
+      *brightness++ = luma_of(pixel);
+      *redness++ = pixel[2] - pixel[1];
+      *blueness++ = pixel[0] - pixel[1];
     }
   }
   return axes;

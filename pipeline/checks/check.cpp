@@ -7,12 +7,19 @@
 namespace kilnsight {
 namespace {
 
+using Checks = std::vector<Check>;
 using Value = std::optional<double>;
 using Seen = const Observation&;
 using Known = const References&;
 using enum Check::Stage;
 using enum Check::Unit;
 using enum Margin::Sides;
+
+void add(Checks& checks, std::string name, Check::Stage stage, Reason reason, Check::Unit unit, std::string words,
+         Margin margin, decltype(Check::measure) measure, decltype(Check::particulars) particulars = {}) {
+  checks.push_back(
+      {std::move(name), stage, reason, unit, std::move(words), margin, std::move(measure), std::move(particulars)});
+}
 
 Value value_if(bool applies, double value) { return applies ? Value(value) : std::nullopt; }
 
@@ -30,199 +37,94 @@ bool is_coloured(const features::ColourHistogram& colours) {
   return most - least > 0.05;
 }
 
-std::vector<Check> frame_checks() {
-  return {
-      {"blank_lines",
-       capture,
-       Reason::damaged_frame,
-       flag,
-       "{} blank, as after lost packets",
-       {},
-       [](Seen seen, Known) { return seen.integrity.blank.has_value(); },
-       [](Seen seen, Known) { return lines_in_words(seen.integrity.blank.value(), seen.origin); }},
-      {"repeated_lines",
-       capture,
-       Reason::damaged_frame,
-       flag,
-       "{} copied from elsewhere in the frame",
-       {},
-       [](Seen seen, Known) { return seen.integrity.repeated.has_value(); },
-       [](Seen seen, Known) { return lines_in_words(seen.integrity.repeated.value(), seen.origin); }},
-      {"no_background",
-       capture,
-       Reason::no_part,
-       flag,
-       "no part stands out from the background",
-       {},
-       [](Seen seen, Known) { return !seen.capture.outline.on_background; }},
-      {"cut_part",
-       capture,
-       Reason::no_part,
-       flag,
-       "the part runs out of the frame",
-       {},
-       [](Seen seen, Known) { return !seen.capture.outline.whole(); }},
-      {"frame_size",
-       capture,
-       Reason::damaged_frame,
-       flag,
-       "the frame is {} (see checks.frame_size)",
-       {.ceiling = 0},
-       [](Seen seen, Known known) { return !known.frame_sizes.fits(seen.size) && !shows_usual_part(seen, known); },
-       [](Seen seen, Known known) {
-         return fmt::format("{} x {} pixels; training allows {}", seen.size.width, seen.size.height,
-                            known.frame_sizes.in_words());
-       }},
-  };
+void add_frame_checks(Checks& checks) {
+  add(
+      checks, "blank_lines", capture, Reason::damaged_frame, flag, "{} blank, as after lost packets", {},
+      [](Seen seen, Known) { return seen.integrity.blank.has_value(); },
+      [](Seen seen, Known) { return lines_in_words(seen.integrity.blank.value(), seen.origin); });
+  add(
+      checks, "repeated_lines", capture, Reason::damaged_frame, flag, "{} copied from elsewhere in the frame", {},
+      [](Seen seen, Known) { return seen.integrity.repeated.has_value(); },
+      [](Seen seen, Known) { return lines_in_words(seen.integrity.repeated.value(), seen.origin); });
+  add(checks, "no_background", capture, Reason::no_part, flag, "no part stands out from the background", {},
+      [](Seen seen, Known) { return !seen.capture.outline.on_background; });
+  add(checks, "cut_part", capture, Reason::no_part, flag, "the part runs out of the frame", {},
+      [](Seen seen, Known) { return !seen.capture.outline.whole(); });
+  add(
+      checks, "frame_size", capture, Reason::damaged_frame, flag, "the frame is {} (see checks.frame_size)",
+      {.ceiling = 0},
+      [](Seen seen, Known known) { return !known.frame_sizes.fits(seen.size) && !shows_usual_part(seen, known); },
+      [](Seen seen, Known known) {
+        return fmt::format("{} x {} pixels; training allows {}", seen.size.width, seen.size.height,
+                           known.frame_sizes.in_words());
+      });
 }
 
 // Exposure cancels in the features, so these margins are wide.
-std::vector<Check> exposure_checks() {
-  return {
-      {"brightness",
-       capture,
-       Reason::exposure,
-       share,
-       "brightness is {} of white",
-       {.sides = both, .least = 1.6, .relative = true},
-       [](Seen seen, Known) { return seen.capture.exposure.brightness; }},
-      {"pure_white",
-       capture,
-       Reason::exposure,
-       share,
-       "{} of the part is pure white",
-       {.least = 0.03, .of_range = 1, .ceiling = 0.9},
-       [](Seen seen, Known) { return seen.capture.exposure.saturated; }},
-      {"pure_black",
-       capture,
-       Reason::exposure,
-       share,
-       "{} of the part is pure black",
-       {.least = 0.2, .of_range = 1, .ceiling = 0.9},
-       [](Seen seen, Known) { return seen.capture.exposure.black; }},
-      {"focus",
-       capture,
-       Reason::blur,
-       number,
-       "focus is {}",
-       {.sides = below, .least = 1.43, .relative = true},
-       [](Seen seen, Known) { return seen.capture.exposure.focus; }},
-      {"edge_width",
-       capture,
-       Reason::blur,
-       pixels,
-       "the part's edge is {} wide",
-       {.least = 1.9, .relative = true},
-       [](Seen seen, Known) {
-         return value_if(seen.capture.exposure.edge_width > 0, seen.capture.exposure.edge_width);
-       }},
-      {"uneven_light",
-       capture,
-       Reason::exposure,
-       share,
-       "the light is uneven by {}",
-       {.sides = neither},
-       [](Seen seen, Known) { return seen.capture.exposure.unevenness; }},
-      {"grey",
-       capture,
-       Reason::unreadable,
-       flag,
-       "the image is grey, and the model was trained on colour images",
-       {},
-       [](Seen seen, Known) { return !seen.colour; }},
-  };
+void add_exposure_checks(Checks& checks) {
+  add(checks, "brightness", capture, Reason::exposure, share, "brightness is {} of white",
+      {.sides = both, .least = 1.6, .relative = true},
+      [](Seen seen, Known) { return seen.capture.exposure.brightness; });
+  add(checks, "pure_white", capture, Reason::exposure, share, "{} of the part is pure white",
+      {.least = 0.03, .of_range = 1, .ceiling = 0.9}, [](Seen seen, Known) { return seen.capture.exposure.saturated; });
+  add(checks, "pure_black", capture, Reason::exposure, share, "{} of the part is pure black",
+      {.least = 0.2, .of_range = 1, .ceiling = 0.9}, [](Seen seen, Known) { return seen.capture.exposure.black; });
+  add(checks, "focus", capture, Reason::blur, number, "focus is {}", {.sides = below, .least = 1.43, .relative = true},
+      [](Seen seen, Known) { return seen.capture.exposure.focus; });
+  add(checks, "edge_width", capture, Reason::blur, pixels, "the part's edge is {} wide",
+      {.least = 1.9, .relative = true}, [](Seen seen, Known) {
+        return value_if(seen.capture.exposure.edge_width > 0, seen.capture.exposure.edge_width);
+      });
+  add(checks, "uneven_light", capture, Reason::exposure, share, "the light is uneven by {}", {.sides = neither},
+      [](Seen seen, Known) { return seen.capture.exposure.unevenness; });
+  add(checks, "grey", capture, Reason::unreadable, flag,
+      "the image is grey, and the model was trained on colour images", {},
+      [](Seen seen, Known) { return !seen.colour; });
 }
 
-std::vector<Check> surface_checks() {
-  return {
-      {"colour",
-       surface,
-       Reason::unfamiliar,
-       flag,
-       "the image is in colour, and the model was trained on grey images",
-       {},
-       [](Seen seen, Known known) { return !known.colour && is_coloured(seen.capture.histogram); }},
-      {"redness",
-       surface,
-       Reason::unfamiliar,
-       number,
-       "redness is {}",
-       {.sides = neither},
-       [](Seen seen, Known) { return seen.capture.histogram.redness; }},
-      {"blueness",
-       surface,
-       Reason::unfamiliar,
-       number,
-       "blueness is {}",
-       {.sides = neither},
-       [](Seen seen, Known) { return seen.capture.histogram.blueness; }},
-      {"grain",
-       surface,
-       Reason::unfamiliar,
-       share,
-       "the grain is {} of the brightness",
-       {.sides = neither},
-       [](Seen seen, Known) { return seen.capture.exposure.grain; }},
-      {"part_area",
-       surface,
-       Reason::unfamiliar,
-       number,
-       "the part covers {} pixels",
-       {.sides = below, .least = 1.25, .of_range = 1, .relative = true},
-       [](Seen seen, Known) { return area_of(seen); }},
-      {"novelty",
-       surface,
-       Reason::unfamiliar,
-       number,
-       "the surface as a whole is unlike the training images, by {} standard deviations",
-       {.least = 1.2, .of_range = 0.25, .relative = true, .floor = 7},
-       [](Seen seen, Known known) { return known.surfaces.novelty(seen.signature); }},
-  };
+void add_surface_checks(Checks& checks) {
+  add(checks, "colour", surface, Reason::unfamiliar, flag,
+      "the image is in colour, and the model was trained on grey images", {},
+      [](Seen seen, Known known) { return !known.colour && is_coloured(seen.capture.histogram); });
+  add(checks, "redness", surface, Reason::unfamiliar, number, "redness is {}", {.sides = neither},
+      [](Seen seen, Known) { return seen.capture.histogram.redness; });
+  add(checks, "blueness", surface, Reason::unfamiliar, number, "blueness is {}", {.sides = neither},
+      [](Seen seen, Known) { return seen.capture.histogram.blueness; });
+  add(checks, "grain", surface, Reason::unfamiliar, share, "the grain is {} of the brightness", {.sides = neither},
+      [](Seen seen, Known) { return seen.capture.exposure.grain; });
+  add(checks, "part_area", surface, Reason::unfamiliar, number, "the part covers {} pixels",
+      {.sides = below, .least = 1.25, .of_range = 1, .relative = true}, [](Seen seen, Known) { return area_of(seen); });
+  add(checks, "novelty", surface, Reason::unfamiliar, number,
+      "the surface as a whole is unlike the training images, by {} standard deviations",
+      {.least = 1.2, .of_range = 0.25, .relative = true, .floor = 7},
+      [](Seen seen, Known known) { return known.surfaces.novelty(seen.signature); });
 }
 
 // Cells are judged by their neighbourhood, and only inside the outline. So they miss a straight break, a lump or a lost
 // print, and cannot tell a blot from the print that belongs elsewhere.
-std::vector<Check> part_checks() {
-  std::vector<Check> checks = {
-      {"loose_piece",
-       part,
-       Reason::unfamiliar,
-       share,
-       "another piece, {} of the part's size, lies beside it",
-       {.least = 0.01, .of_range = 1, .ceiling = features::kSecondPart},
-       [](Seen seen, Known) { return value_if(seen.capture.outline.whole(), seen.capture.outline.other_piece); }},
-      {"lump",
-       part,
-       Reason::unfamiliar,
-       share,
-       "something juts out along {} of the outline, or lies against it",
-       {.least = 0.011, .of_range = 1},
-       [](Seen seen, Known) { return value_if(seen.capture.outline.whole(), seen.capture.outline.surround); }},
-      {"outline",
-       part,
-       Reason::unfamiliar,
-       share,
-       "a piece may be missing: the outline is {} of its radius from any trained one",
-       {.least = 0.01, .of_range = 1.5},
-       [](Seen seen, Known known) {
-         const features::Outline& outline = seen.capture.outline;
-         return outline.whole() && known.outlines.supports.size() > 0 ? Value(known.outlines.gap(outline))
-                                                                      : std::nullopt;
-       }},
-  };
+void add_part_checks(Checks& checks) {
+  add(checks, "loose_piece", part, Reason::unfamiliar, share, "another piece, {} of the part's size, lies beside it",
+      {.least = 0.01, .of_range = 1, .ceiling = features::kSecondPart},
+      [](Seen seen, Known) { return value_if(seen.capture.outline.whole(), seen.capture.outline.other_piece); });
+  add(checks, "lump", part, Reason::unfamiliar, share, "something juts out along {} of the outline, or lies against it",
+      {.least = 0.011, .of_range = 1},
+      [](Seen seen, Known) { return value_if(seen.capture.outline.whole(), seen.capture.outline.surround); });
+  add(checks, "outline", part, Reason::unfamiliar, share,
+      "a piece may be missing: the outline is {} of its radius from any trained one", {.least = 0.01, .of_range = 1.5},
+      [](Seen seen, Known known) {
+        const features::Outline& outline = seen.capture.outline;
+        return outline.whole() && known.outlines.supports.size() > 0 ? Value(known.outlines.gap(outline))
+                                                                     : std::nullopt;
+      });
   for (std::size_t k = 0; const features::ColourBin& bin : features::kColourBins) {
     // Lighting can shade or tint a wide area a little, so a slight difference must cover far more to count.
-    checks.push_back({std::string("colour_histogram/") + bin.words,
-                      part,
-                      Reason::unfamiliar,
-                      share,
-                      fmt::format("{{}} of the surface is {} than the rest", bin.words),
-                      {.sides = both, .least = bin.plain ? 0.0005 : 0.1, .of_range = 1},
-                      [k](Seen seen, Known) { return seen.capture.histogram.shares.at(k); }});
+    add(checks, std::string("colour_histogram/") + bin.words, part, Reason::unfamiliar, share,
+        fmt::format("{{}} of the surface is {} than the rest", bin.words),
+        {.sides = both, .least = bin.plain ? 0.0005 : 0.1, .of_range = 1},
+        [k](Seen seen, Known) { return seen.capture.histogram.shares.at(k); });
     checks.back().counts_marks = true;
     ++k;
   }
-  return checks;
 }
 
 }  // namespace
@@ -236,8 +138,8 @@ Observation observe(const cv::Mat& frame, cv::Rect area, bool find_part) {
 const std::vector<Check>& all_checks() {
   static const std::vector<Check> checks = [] {
     std::vector<Check> all;
-    for (const auto& some : {frame_checks(), exposure_checks(), surface_checks(), part_checks()})
-      all.insert(all.end(), some.begin(), some.end());
+    for (const auto add_some : {add_frame_checks, add_exposure_checks, add_surface_checks, add_part_checks})
+      add_some(all);
     return all;
   }();
   return checks;

@@ -1,4 +1,4 @@
-#include "descriptors/texture/grain.hpp"
+#include "descriptors/texture/planar.hpp"
 
 #include <opencv2/core.hpp>
 

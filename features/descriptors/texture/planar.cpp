@@ -6,8 +6,6 @@
 #include <numbers>
 #include <opencv2/core.hpp>
 
-#include "descriptors/texture/chroma.hpp"
-#include "descriptors/texture/grain.hpp"
 #include "descriptors/texture/plane_filters.hpp"
 
 namespace kilnsight::features {
