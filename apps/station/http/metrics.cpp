@@ -48,8 +48,8 @@ void get_metrics(const Call& call) {
   metrics.sample("_count", counters.images);
 
   metrics.begin("alarm", "gauge", "1 while the alarm stands.");
-  for (std::size_t alarm = 0; alarm < kAlarmNames.size(); ++alarm) {
-    metrics.sample(fmt::format(R"({{name="{}"}})", kAlarmNames[alarm]), status.alarms.count(static_cast<Alarm>(alarm)));
+  for (const std::string& name : names_of(Alarm{})) {
+    metrics.sample(fmt::format(R"({{name="{}"}})", name), status.alarms.count(from_name<Alarm>(name).value()));
   }
   metrics.gauge("working", "1 while parts are taken and recorded.", status.working() ? 1 : 0);
   metrics.gauge("shadow", "1 in shadow mode.", status.setup.shadow ? 1 : 0);

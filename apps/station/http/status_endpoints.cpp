@@ -54,9 +54,8 @@ void post_acknowledgement(const Call& call) {
   std::optional<Alarm> alarm;
   if (body.contains("name")) {
     const std::string name = body.at("name");
-    const auto known = std::ranges::find(kAlarmNames, name);
-    if (known == kAlarmNames.end()) throw HttpError(404, "there is no alarm " + in_quotes(name));
-    alarm = static_cast<Alarm>(known - kAlarmNames.begin());
+    alarm = from_name<Alarm>(name);
+    if (!alarm) throw HttpError(404, "there is no alarm " + in_quotes(name));
   }
   call.service.incidents().acknowledge(alarm);
   get_status(call);

@@ -8,13 +8,13 @@ namespace {
 constexpr std::size_t kLongestMessage = 500;
 constexpr std::string_view kMoreInLog = "The log names more.";
 
-std::string incident_key(Alarm alarm) { return std::string("alarm ") + alarm_name(alarm); }
+std::string incident_key(Alarm alarm) { return "alarm " + name_of(alarm); }
 
 }  // namespace
 
 Incidents::Incidents(Journal& journal, Monitor& monitor) : journal_(journal), monitor_(monitor) {
   journal.read([&](Database& db) {
-    for (std::size_t index = 0; index < kAlarmNames.size(); ++index) {
+    for (std::size_t index = 0; index < names_of(Alarm{}).size(); ++index) {
       const auto alarm = static_cast<Alarm>(index);
       if (const auto message = recall(db, incident_key(alarm))) monitor.latch(alarm, messages_[alarm] = *message);
     }

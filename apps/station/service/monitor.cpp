@@ -127,7 +127,7 @@ void Monitor::latch(Alarm alarm, const std::string& message) {
 }
 
 void Monitor::set(Alarm alarm, const std::string& message) {
-  const char* name = alarm_name(alarm);
+  const std::string& name = name_of(alarm);
   if (message.empty()) {
     if (alarms_.erase(alarm) > 0) log_info(fmt::format("alarm {} has cleared", name));
   } else if (std::exchange(alarms_[alarm].message, message) != message) {

@@ -10,29 +10,15 @@
 
 namespace kilnsight::station {
 
+// clang-format off
 /// In the order of their bits in the Modbus alarm register.
-enum class Alarm {
-  silent_camera,
-  repeated_frames,
-  not_accepted,
-  backlog,
-  disk,
-  exposure_drift,
-  texture_drift,
-  hot_folder,
-  broker,
-  withdrawn_accept,
-  lost_image,
-  lost_results,
-  clock,
-  missing_checks,
-};
-inline constexpr std::array kAlarmNames = {"silent_camera", "repeated_frames",  "not_accepted",  "backlog",
-                                           "disk",          "exposure_drift",   "texture_drift", "hot_folder",
-                                           "broker",        "withdrawn_accept", "lost_image",    "lost_results",
-                                           "clock",         "missing_checks"};
-
-inline const char* alarm_name(Alarm alarm) { return kAlarmNames.at(static_cast<std::size_t>(alarm)); }
+enum class Alarm { silent_camera, repeated_frames, not_accepted, backlog, disk, exposure_drift, texture_drift,
+                   hot_folder, broker, withdrawn_accept, lost_image, lost_results, clock, missing_checks };
+inline Names spellings(Alarm) {
+  return {"silent_camera", "repeated_frames", "not_accepted", "backlog", "disk", "exposure_drift", "texture_drift",
+          "hot_folder", "broker", "withdrawn_accept", "lost_image", "lost_results", "clock", "missing_checks"};
+}
+// clang-format on
 
 struct StandingAlarm {
   std::string message;

@@ -7,7 +7,7 @@ namespace kilnsight::station {
 nlohmann::ordered_json status_json(const std::string& station, const Status& status) {
   auto alarms = nlohmann::ordered_json::array();
   for (const auto& [alarm, standing] : status.alarms) {
-    alarms.push_back({{"name", alarm_name(alarm)}, {"message", standing.message}, {"latched", standing.latched}});
+    alarms.push_back({{"name", name_of(alarm)}, {"message", standing.message}, {"latched", standing.latched}});
   }
   const char* running = status.fault.empty() ? "online" : "fault";
   return {{"station", station},

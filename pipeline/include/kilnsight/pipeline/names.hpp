@@ -13,26 +13,37 @@ using Names = std::vector<std::string>;
 
 enum class TrainingStage;
 
-/// The names of an enum's values as recipes and records spell them, in the enum's order: `names_of(Route{})`.
-const Names& names_of(Route);
-const Names& names_of(Reason);
-const Names& names_of(Conclusion);
-const Names& names_of(TrainingStage);
-const Names& names_of(Bayer);
-const Names& names_of(Level);
-const Names& names_of(ClassifierKind);
-const Names& names_of(Combine);
-const Names& names_of(Unit);
-const Names& names_of(fuzzy::Scaling);
-const Names& names_of(fuzzy::Method);
-const Names& names_of(fuzzy::Start);
-const Names& names_of(fuzzy::Conjunction);
-const Names& names_of(fuzzy::Shape);
+// How recipes and records spell each enum's values, in the enum's order. Any other enum gets names from such a function
+// in its own namespace.
+inline Names spellings(Route) { return {"accept", "review", "resample", "reject"}; }
+inline Names spellings(Reason) {
+  return {"good",    "defect",   "borderline", "ambiguous",    "rule",           "unfamiliar",   "unreadable",
+          "no_part", "exposure", "blur",       "missing_view", "repeated_frame", "damaged_frame"};
+}
+inline Names spellings(Conclusion) { return {"tolerate", "review", "reject"}; }
+inline Names spellings(TrainingStage) { return {"reading", "sampling", "mining", "fitting", "calibrating"}; }
+inline Names spellings(Bayer) { return {"none", "rggb", "bggr", "grbg", "gbrg"}; }
+inline Names spellings(Level) { return {"cell", "image"}; }
+inline Names spellings(ClassifierKind) { return {"prototypes", "neighbours"}; }
+inline Names spellings(Combine) { return {"worst", "mean"}; }
+inline Names spellings(Unit) { return {"auto", "px", "mm"}; }
+inline Names spellings(fuzzy::Scaling) { return {"zscore", "minmax", "none"}; }
+inline Names spellings(fuzzy::Method) { return {"fcm", "afc", "pcm"}; }
+inline Names spellings(fuzzy::Start) { return {"kmeans", "random"}; }
+inline Names spellings(fuzzy::Conjunction) { return {"min", "product"}; }
+inline Names spellings(fuzzy::Shape) { return {"triangle", "trapezoid", "gaussian"}; }
 
 template <class Enum>
 concept NamedEnum = requires(Enum value) {
-  names_of(value);
+  spellings(value);
 };
+
+/// All of an enum's names: `names_of(Route{})`.
+template <NamedEnum Enum>
+const Names& names_of(Enum value) {
+  static const Names names = spellings(value);
+  return names;
+}
 
 template <NamedEnum Enum>
 const std::string& name_of(Enum value) {
