@@ -7,16 +7,6 @@
 namespace kilnsight {
 namespace {
 
-template <class Number>
-Setting optional_setting(std::string key, std::optional<Number>& field, Number (YamlValue::*convert)(Bounds) const,
-                         Bounds bounds) {
-  return {std::move(key),
-          [&field, convert, bounds](const YamlValue& value) {
-            field = value.is_auto() ? std::nullopt : std::optional((value.*convert)(bounds));
-          },
-          [&field] { return field ? YamlValue::number(*field) : YamlValue::scalar("auto"); }};
-}
-
 void set_origin(YamlValue& value, const std::string& place, const std::string& key) {
   value.place = place;
   value.path = value.path.empty() ? key : key + "." + value.path;
@@ -43,32 +33,9 @@ Setting setting(std::string key, bool& field) {
           [&field] { return YamlValue::scalar(field ? "true" : "false"); }};
 }
 
-Setting setting(std::string key, int& field, Bounds bounds) {
-  return {std::move(key), [&field, bounds](const YamlValue& value) { field = value.as_integer(bounds); },
-          [&field] { return YamlValue::number(field); }};
-}
-
-Setting setting(std::string key, double& field, Bounds bounds) {
-  return {std::move(key), [&field, bounds](const YamlValue& value) { field = value.as_number(bounds); },
-          [&field] { return YamlValue::number(field); }};
-}
-
-Setting setting(std::string key, std::optional<int>& field, Bounds bounds) {
-  return optional_setting(std::move(key), field, &YamlValue::as_integer, bounds);
-}
-
-Setting setting(std::string key, std::optional<double>& field, Bounds bounds) {
-  return optional_setting(std::move(key), field, &YamlValue::as_number, bounds);
-}
-
 Setting setting(std::string key, std::string& field) {
   return {std::move(key), [&field](const YamlValue& value) { field = value.as_text(); },
           [&field] { return YamlValue::scalar(field); }, true};
-}
-
-Setting setting(std::string key, std::filesystem::path& field) {
-  return {std::move(key), [&field](const YamlValue& value) { field = value.as_text(); },
-          [&field] { return YamlValue::scalar(field.string()); }, true};
 }
 
 Setting setting(std::string key, std::vector<std::string>& field) {

@@ -22,34 +22,40 @@ struct Setting {
 };
 
 Setting setting(std::string key, bool& field);
-Setting setting(std::string key, int& field, Bounds bounds);
-Setting setting(std::string key, double& field, Bounds bounds);
-/// `auto` leaves these two unset.
-Setting setting(std::string key, std::optional<int>& field, Bounds bounds);
-Setting setting(std::string key, std::optional<double>& field, Bounds bounds);
 Setting setting(std::string key, std::string& field);
-Setting setting(std::string key, std::filesystem::path& field);
 Setting setting(std::string key, std::vector<std::string>& field);
 
-/// An enum whose values have these names, in its order.
-template <class Enum>
-requires std::is_enum_v<Enum> Setting setting(std::string key, Enum& field, const Names& names) {
-  return {std::move(key),
-          [&field, names](const YamlValue& value) { field = static_cast<Enum>(value.as_choice(names)); },
-          [&field, names] {
-            const auto index = static_cast<std::size_t>(field);
-            return YamlValue::scalar(index < names.size() ? names[index] : std::to_string(index));
-          }};
+/// An int or a double.
+template <class Number>
+Setting setting(std::string key, Number& field, Bounds bounds) {
+  const auto read = [&field, bounds](const YamlValue& value) {
+    field = std::is_integral_v<Number> ? value.as_integer(bounds) : value.as_number(bounds);
+  };
+  return {std::move(key), read, [&field] { return YamlValue::number(field); }};
+}
+
+/// The same, but `auto` leaves it unset.
+template <class Number>
+Setting setting(std::string key, std::optional<Number>& field, Bounds bounds) {
+  const auto read = [&field, bounds](const YamlValue& value) {
+    value.is_auto() ? field.reset() : setting("", field.emplace(), bounds).read(value);
+  };
+  return {std::move(key), read, [&field] { return field ? YamlValue::number(*field) : YamlValue::scalar("auto"); }};
 }
 
 template <NamedEnum Enum>
 Setting setting(std::string key, Enum& field) {
-  return setting(std::move(key), field, names_of(field));
+  const auto read = [&field](const YamlValue& value) { field = static_cast<Enum>(value.as_choice(names_of(field))); };
+  const auto write = [&field] {
+    const auto index = static_cast<std::size_t>(field);
+    return YamlValue::scalar(index < names_of(field).size() ? name_of(field) : std::to_string(index));
+  };
+  return {std::move(key), read, write};
 }
 
 /// A strict reader of settings. Unknown or repeated keys and bad values throw InputError with file, line and key.
 ///
-///     Settings settings({setting("http.port", options.port, {1, 65535}), setting("watch", options.folder)});
+///     Settings settings({setting("http.port", options.port, {1, 65535}), setting("name", options.name)});
 ///     settings.read_file("station.yaml");
 ///     settings.assign("http.port=8080");
 class Settings {
