@@ -7,7 +7,7 @@ pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
 find_library(KILNSIGHT_CIVETWEB civetweb REQUIRED)
 
 kilnsight_folder(
-  SOURCES clock.cpp log.cpp network.cpp serve.cpp station_settings.cpp adapters/file_facts.cpp
+  SOURCES clock.cpp log.cpp serve.cpp station_settings.cpp adapters/file_facts.cpp
     adapters/folder_events.cpp adapters/folder_scan.cpp adapters/handshake.cpp adapters/hot_folder.cpp
     adapters/known_files.cpp adapters/modbus_request.cpp adapters/modbus_server.cpp adapters/mqtt_connection.cpp
     adapters/mqtt_publisher.cpp adapters/pending_files.cpp http/arguments.cpp http/connections.cpp http/exchange.cpp

@@ -47,4 +47,7 @@ struct Grid {
 /// Finds the delimiter, and the header unless `header_row` says where it is. Throws InputError.
 Grid parse_grid(std::string_view bytes, const std::string& source, std::optional<int> header_row = std::nullopt);
 
+/// A cell's finite number as a spreadsheet shows it, with '.' or ',' as the decimal mark: "-1.5e3", "1 234,5", "12%".
+std::optional<double> read_number(std::string_view text, char decimal_mark);
+
 }  // namespace kilnsight::table

@@ -1,11 +1,10 @@
-#include "table/numbers.hpp"
-
 #include <re2/re2.h>
 
 #include <algorithm>
 #include <string>
 
 #include "base/text.hpp"
+#include "table/grid.hpp"
 
 namespace kilnsight::table {
 

@@ -7,7 +7,6 @@
 #include "base/csv.hpp"
 #include "base/text.hpp"
 #include "kilnsight/pipeline/formats.hpp"
-#include "table/numbers.hpp"
 
 namespace kilnsight::table {
 namespace {

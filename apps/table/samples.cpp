@@ -5,7 +5,6 @@
 
 #include "base/text.hpp"
 #include "kilnsight/pipeline/error.hpp"
-#include "table/numbers.hpp"
 
 namespace kilnsight::table {
 namespace {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <random>
 
 #include "kilnsight/fuzzy/cluster.hpp"
 
@@ -28,6 +29,9 @@ struct Alternation {
   Clustering from_centres(const Matrix& samples, const Matrix& centres) const;
   Clustering from_memberships(const Matrix& samples, const Matrix& memberships) const;
 };
+
+/// Centres to begin from: those of k-means, or samples chosen at random. Distinct, if enough samples are.
+Matrix first_centres(const Matrix& samples, int clusters, Start start, std::mt19937_64& random);
 
 /// For each centre, Σ u^m d² and Σ u^m.
 struct Scatter {

@@ -5,7 +5,6 @@
 #include <stdexcept>
 
 #include "clustering/alternation.hpp"
-#include "clustering/starts.hpp"
 #include "kilnsight/fuzzy/kernels.hpp"
 #include "kilnsight/fuzzy/quantile.hpp"
 #include "numeric/validation.hpp"

@@ -1,5 +1,3 @@
-#include "clustering/starts.hpp"
-
 #include <algorithm>
 #include <numeric>
 

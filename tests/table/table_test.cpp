@@ -3,7 +3,6 @@
 #include "base/csv.hpp"
 #include "input_support.hpp"
 #include "table/labels.hpp"
-#include "table/numbers.hpp"
 #include "table/samples.hpp"
 
 namespace kilnsight::table {

@@ -10,6 +10,9 @@ namespace kilnsight::station {
 
 inline constexpr std::string_view kJsonType = "application/json";
 
+/// Checks the caller and runs the handler, or responds with `{"error": "..."}` if anything fails.
+void handle_request(Service& service, Exchange& exchange) noexcept;
+
 struct Call {
   Service& service;
   Exchange& exchange;

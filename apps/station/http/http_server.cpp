@@ -3,7 +3,7 @@
 #include <civetweb.h>
 #include <fmt/core.h>
 
-#include "station/http/router.hpp"
+#include "station/http/endpoints.hpp"
 #include "station/log.hpp"
 
 namespace kilnsight::station {

@@ -1,5 +1,3 @@
-#include "station/http/router.hpp"
-
 #include <fmt/format.h>
 
 #include <charconv>

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "kilnsight/pipeline/recipe.hpp"
+
 // JPEG, PNG and TIFF are read by their own libraries: OpenCV's wrappers print, and pass cut files as whole ones.
 // Each decoder throws InputError with the cause.
 namespace kilnsight {
@@ -35,6 +37,9 @@ StoredPage decode_png(const EncodedImage& image);
 StoredPage decode_bmp(const EncodedImage& image);
 std::vector<StoredPage> decode_pnm(const EncodedImage& image);
 std::vector<StoredPage> decode_tiff(const EncodedImage& image);
+
+/// A decoded page as a frame. Works in the page's own pixels where it can. Throws InputError.
+cv::Mat finish_frame(StoredPage page, const CaptureOptions& options);
 
 /// Counts a file's pages against the limits, before their pixels are allocated.
 class PixelBudget {

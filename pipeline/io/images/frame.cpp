@@ -1,10 +1,9 @@
-#include "io/images/frame.hpp"
-
 #include <fmt/core.h>
 
 #include <bit>
 #include <opencv2/imgproc.hpp>
 
+#include "io/images/decoders.hpp"
 #include "io/images/image_file.hpp"
 #include "kilnsight/pipeline/error.hpp"
 

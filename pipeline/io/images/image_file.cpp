@@ -4,8 +4,8 @@
 
 #include <system_error>
 
+#include "io/images/decoders.hpp"
 #include "io/images/file_types.hpp"
-#include "io/images/frame.hpp"
 #include "kilnsight/pipeline/error.hpp"
 
 namespace kilnsight {
