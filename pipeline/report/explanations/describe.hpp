@@ -39,4 +39,14 @@ struct ModelDescription {
 ModelDescription describe(const Specimens& specimens, const std::vector<features::Feature>& features,
                           const std::vector<std::string>& classes);
 
+/// What the words and the page about a model both show: its best features, and each rule once, since neighbouring
+/// prototypes often come to the same words.
+ModelDescription short_description(const Model& model);
+
+/// How many prototypes each class has.
+std::string classes_in_words(const Model& model);
+
+/// How far the extracted rules can be trusted.
+std::string rules_caveat(const ModelDescription& description);
+
 }  // namespace kilnsight

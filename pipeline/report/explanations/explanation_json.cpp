@@ -1,4 +1,3 @@
-
 #include <nlohmann/json.hpp>
 
 #include "kilnsight/pipeline/explain.hpp"

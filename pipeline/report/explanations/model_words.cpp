@@ -1,28 +1,22 @@
-#include "report/explanations/model_words.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
-#include "base/first_few.hpp"
 #include "base/text.hpp"
 #include "base/wording.hpp"
 #include "kilnsight/pipeline/explain.hpp"
 #include "report/explanations/describe.hpp"
 
 namespace kilnsight {
-namespace {
 
-constexpr std::size_t kFeaturesShown = 15;
-
-}  // namespace
-
-ModelDescription describe_without_repeats(const Model& model) {
+ModelDescription short_description(const Model& model) {
+  constexpr std::size_t kFeaturesShown = 15;
   ModelDescription description =
       describe(model.content().specimens, model.content().detectors.front().descriptor->features, model.classes());
   std::set<std::string> seen;
   std::erase_if(description.rules, [&](const ExtractedRule& rule) { return !seen.insert(rule.text).second; });
+  description.features.resize(std::min(description.features.size(), kFeaturesShown));
   return description;
 }
 
@@ -43,12 +37,8 @@ std::string rules_caveat(const ModelDescription& description) {
       wording::percent(description.agreement));
 }
 
-std::span<const RankedFeature> best_features(const ModelDescription& description) {
-  return first_few(description.features, kFeaturesShown);
-}
-
 std::string model_in_words(const Model& model) {
-  const ModelDescription description = describe_without_repeats(model);
+  const ModelDescription description = short_description(model);
   std::string words = wording::wrapped(printable(classes_in_words(model)) + '.');
   if (!description.rules.empty()) {
     words += '\n' + wording::wrapped(rules_caveat(description)) + "  prototype  covers  agrees  rule\n";
@@ -58,7 +48,7 @@ std::string model_in_words(const Model& model) {
                          rule.covered > 0 ? wording::percent(rule.agreement) : "-", printable(rule.text));
   }
   if (!description.features.empty()) words += "\nThe features that best separate the classes, from 0 to 1:\n";
-  for (const RankedFeature& feature : best_features(description)) {
+  for (const RankedFeature& feature : description.features) {
     words += fmt::format("  {:.2f}  {}: {}\n", feature.score, feature.name, feature.meaning);
   }
   return words;

@@ -1,10 +1,8 @@
-
 #include <nlohmann/json.hpp>
 
 #include "base/wording.hpp"
 #include "kilnsight/pipeline/report.hpp"
 #include "report/explanations/describe.hpp"
-#include "report/explanations/model_words.hpp"
 #include "report/pages/page.hpp"
 #include "report/pictures/pictures.hpp"
 
@@ -35,7 +33,7 @@ nlohmann::ordered_json prototype_groups(const Model& model) {
 
 std::filesystem::path write_model_report(const Model& model, const std::filesystem::path& folder) {
   std::filesystem::path file = prepare_report(folder);
-  const ModelDescription description = describe_without_repeats(model);
+  const ModelDescription description = short_description(model);
   nlohmann::ordered_json page;
   page["title"] = "What the model knows";
   page["subject"] = classes_in_words(model);
@@ -49,7 +47,7 @@ std::filesystem::path write_model_report(const Model& model, const std::filesyst
     row["covered"] = rule.covered;
     row["agreement"] = rule.covered > 0 ? wording::percent(rule.agreement) : "";
   }
-  for (const RankedFeature& feature : best_features(description)) {
+  for (const RankedFeature& feature : description.features) {
     nlohmann::ordered_json& row = page["features"].emplace_back();
     row["name"] = feature.name;
     row["meaning"] = feature.meaning;
