@@ -2,55 +2,11 @@
 
 #include "base/wording.hpp"
 #include "kilnsight/fuzzy/outliers.hpp"
-#include "kilnsight/fuzzy/validity.hpp"
-#include "table/cluster_plot.hpp"
-#include "table/fitting.hpp"
+#include "table/clustered_table.hpp"
 #include "table/outcome.hpp"
 
 namespace kilnsight::table {
 namespace {
-
-/// A clustered table.
-struct ClusteredTable {
-  explicit ClusteredTable(const ClusterCommand& command)
-      : table(to_samples(read_grid(command.table), command.table)),
-        space(table.values, command.fit),
-        samples(space(table.values)),
-        options(cluster_options(command.fit, samples.rows(), command.fuzzifier)) {
-    const bool started = !command.first_centres.empty();
-    if ((!command.clusters && !started) || !command.plot.empty()) choice = fuzzy::choose_clusters(samples, options);
-    if (started) {
-      const Grid grid = read_grid({.file = command.first_centres});
-      options.first_centres = space(numeric_columns(grid, table.features, command.table));
-    }
-    options.clusters =
-        command.clusters.value_or(started ? static_cast<int>(options.first_centres.rows()) : choice.clusters);
-    if (options.clusters <= samples.rows()) check_membership_count(samples.rows(), options.clusters);
-
-    clustering = fuzzy::cluster(samples, options);
-    centres = space.normaliser.restore(clustering.centres);
-    normalised = fuzzy::normalised_memberships(clustering, options.method);
-    // AFC's memberships tie within its floor under the distance.
-    labels = fuzzy::hard_labels(options.method == fuzzy::Method::pcm
-                                    ? clustering.memberships
-                                    : fuzzy::Matrix(-fuzzy::squared_distances(samples, clustering.centres)));
-    belonging = fuzzy::belonging(samples, clustering, options);
-    outliers = fuzzy::outliers(belonging);
-  }
-
-  Samples table;
-  FeatureSpace space;
-  fuzzy::Matrix samples;
-  fuzzy::ClusterOptions options;
-  fuzzy::ClusterChoice choice;
-  fuzzy::Clustering clustering;
-  /// In the table's units.
-  fuzzy::Matrix centres;
-  fuzzy::Matrix normalised;
-  std::vector<int> labels;
-  fuzzy::Vector belonging;
-  std::vector<int> outliers;
-};
 
 std::vector<int> counted_from_one(std::vector<int> indices) {
   for (int& index : indices) ++index;
@@ -115,12 +71,6 @@ Names cluster_warnings(const ClusteredTable& found) {
   return warnings;
 }
 
-std::string cluster_title(const ClusteredTable& found) {
-  return fmt::format("{} samples in {} by {}, m = {}", found.samples.rows(),
-                     wording::counted(found.options.clusters, "cluster"), name_of(found.options.method),
-                     found.options.fuzzifier);
-}
-
 Outcome cluster_outcome(const ClusteredTable& found) {
   const fuzzy::Clustering& clustering = found.clustering;
   const fuzzy::Validity validity = fuzzy::validity(clustering);
@@ -145,24 +95,49 @@ Outcome cluster_outcome(const ClusteredTable& found) {
                    {"validity", validity_sheet(found.choice.curve)},
                    {"memberships", clustering.memberships}};
   if (!found.choice.curve.empty()) outcome.appendices.push_back(validity_sheet(found.choice.curve));
-  outcome.summary = {
-      fmt::format("{}: objective {:.6g}, partition coefficient {:.3f}, Xie-Beni {:.3g}.", cluster_title(found),
-                  clustering.objective, validity.partition_coefficient, validity.xie_beni),
-      outlier_sentence(counted_from_one(found.outliers)), kDegreeReminder};
+  outcome.summary = {fmt::format("{}: objective {:.6g}, partition coefficient {:.3f}, Xie-Beni {:.3g}.", found.title(),
+                                 clustering.objective, validity.partition_coefficient, validity.xie_beni),
+                     outlier_sentence(counted_from_one(found.outliers)), kDegreeReminder};
   return outcome;
 }
 
 }  // namespace
 
+ClusteredTable::ClusteredTable(const ClusterCommand& command)
+    : table(to_samples(read_grid(command.table), command.table)),
+      space(table.values, command.fit),
+      samples(space(table.values)),
+      options(cluster_options(command.fit, samples.rows(), command.fuzzifier)) {
+  const bool started = !command.first_centres.empty();
+  if ((!command.clusters && !started) || !command.plot.empty()) choice = fuzzy::choose_clusters(samples, options);
+  if (started) {
+    const Grid grid = read_grid({.file = command.first_centres});
+    options.first_centres = space(numeric_columns(grid, table.features, command.table));
+  }
+  options.clusters =
+      command.clusters.value_or(started ? static_cast<int>(options.first_centres.rows()) : choice.clusters);
+  if (options.clusters <= samples.rows()) check_membership_count(samples.rows(), options.clusters);
+
+  clustering = fuzzy::cluster(samples, options);
+  centres = space.normaliser.restore(clustering.centres);
+  normalised = fuzzy::normalised_memberships(clustering, options.method);
+  // AFC's memberships tie within its floor under the distance.
+  labels = fuzzy::hard_labels(options.method == fuzzy::Method::pcm
+                                  ? clustering.memberships
+                                  : fuzzy::Matrix(-fuzzy::squared_distances(samples, clustering.centres)));
+  belonging = fuzzy::belonging(samples, clustering, options);
+  outliers = fuzzy::outliers(belonging);
+}
+
+std::string ClusteredTable::title() const {
+  return fmt::format("{} samples in {} by {}, m = {}", samples.rows(), wording::counted(options.clusters, "cluster"),
+                     name_of(options.method), options.fuzzifier);
+}
+
 Answer run(const ClusterCommand& command) {
   check_distinct_files(command.plot, command.table.file);
   const ClusteredTable found = naming_file(command.table.file, [&] { return ClusteredTable(command); });
-  if (!command.plot.empty()) {
-    write_file(command.plot, ClusterPlot{cluster_title(found), found.table.features, found.samples,
-                                         found.clustering.centres, found.table.values, found.centres, found.normalised,
-                                         found.labels, found.outliers, found.choice.curve}
-                                 .svg());
-  }
+  if (!command.plot.empty()) write_file(command.plot, cluster_svg(found));
   return cluster_outcome(found).in(command.table.format);
 }
 

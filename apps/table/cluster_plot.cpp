@@ -1,5 +1,3 @@
-#include "table/cluster_plot.hpp"
-
 #include <fmt/core.h>
 #include <kainjow/mustache.hpp>
 
@@ -8,6 +6,7 @@
 #include <opencv2/core.hpp>
 
 #include "base/text.hpp"
+#include "table/clustered_table.hpp"
 
 namespace kilnsight::table {
 namespace {
@@ -77,18 +76,18 @@ struct PlotPlane {
   Names titles;
 };
 
-PlotPlane plane_of(const ClusterPlot& plot) {
-  const Eigen::Index count = plot.samples.rows();
-  const bool projected = plot.samples.cols() > 2;
-  fuzzy::Matrix all(count + plot.centres.rows(), plot.samples.cols());
-  all << (projected ? plot.samples : plot.raw_samples), (projected ? plot.centres : plot.raw_centres);
-  if (all.cols() == 2) return {all, plot.features};
+PlotPlane plane_of(const ClusteredTable& found) {
+  const Eigen::Index count = found.samples.rows();
+  const bool projected = found.samples.cols() > 2;
+  fuzzy::Matrix all(count + found.clustering.centres.rows(), found.samples.cols());
+  all << (projected ? found.samples : found.table.values), (projected ? found.clustering.centres : found.centres);
+  if (all.cols() == 2) return {all, found.table.features};
 
   PlotPlane plane{.points = fuzzy::Matrix::Ones(all.rows(), 2)};
   if (!projected) {
     plane.points.col(0) = all;
-    plane.points.col(1).head(count) = plot.memberships.rowwise().maxCoeff();
-    plane.titles = {plot.features[0], "highest membership"};
+    plane.points.col(1).head(count) = found.normalised.rowwise().maxCoeff();
+    plane.titles = {found.table.features[0], "highest membership"};
     return plane;
   }
   const cv::Mat rows(static_cast<int>(all.rows()), static_cast<int>(all.cols()), CV_64F, all.data());
@@ -98,25 +97,25 @@ PlotPlane plane_of(const ClusterPlot& plot) {
   return plane;
 }
 
-std::string scatter_panel(const ClusterPlot& plot) {
-  const auto [points, titles] = plane_of(plot);
+std::string scatter_panel(const ClusteredTable& found) {
+  const auto [points, titles] = plane_of(found);
   const PlotAxis x(titles[0], points.col(0), 80, 600);
   const PlotAxis y(titles[1], points.col(1), 500, 50);
-  std::string svg = plot_frame(x, y, plot.title);
+  std::string svg = plot_frame(x, y, found.title());
   const auto circle = [&, &places = points](Eigen::Index row, const std::string& attributes) {
     svg += fmt::format("<circle cx='{:.1f}' cy='{:.1f}' {}/>\n", x(places(row, 0)), y(places(row, 1)), attributes);
   };
   const auto colour = [](Eigen::Index cluster) { return kClusterColours[cluster % kClusterColours.size()]; };
 
-  const Eigen::Index count = plot.samples.rows();
+  const Eigen::Index count = found.samples.rows();
   const auto dot = [&](Eigen::Index row) {
-    const double opacity = 0.15 + 0.85 * std::pow(plot.memberships(row, plot.labels[row]), 2);
-    circle(row, fmt::format("r='3' fill='{}' fill-opacity='{:.2f}'", colour(plot.labels[row]), opacity));
+    const double opacity = 0.15 + 0.85 * std::pow(found.normalised(row, found.labels[row]), 2);
+    circle(row, fmt::format("r='3' fill='{}' fill-opacity='{:.2f}'", colour(found.labels[row]), opacity));
   };
   for (Eigen::Index row = 0; row < count; row += (count - 1) / kMostDots + 1) dot(row);
-  for (Eigen::Index index = 0; index < std::min(std::ssize(plot.outliers), kMostDots / 10); ++index) {
-    if (count > kMostDots) dot(plot.outliers[index]);
-    circle(plot.outliers[index], "r='6' fill='none' stroke='#222'");
+  for (Eigen::Index index = 0; index < std::min(std::ssize(found.outliers), kMostDots / 10); ++index) {
+    if (count > kMostDots) dot(found.outliers[index]);
+    circle(found.outliers[index], "r='6' fill='none' stroke='#222'");
   }
   for (Eigen::Index row = count; row < points.rows(); ++row) {
     circle(row, fmt::format("r='10' fill='white' stroke='{}' stroke-width='3'", colour(row - count)));
@@ -128,10 +127,10 @@ std::string scatter_panel(const ClusterPlot& plot) {
                         "degree, not a probability.");
 }
 
-std::string validity_panel(const ClusterPlot& plot, double fuzzy::Validity::*index, std::string_view heading,
+std::string validity_panel(const ClusteredTable& found, double fuzzy::Validity::*index, std::string_view heading,
                            double top, bool logarithmic) {
   std::vector<double> pairs;
-  for (const fuzzy::Validity& point : plot.curve) {
+  for (const fuzzy::Validity& point : found.choice.curve) {
     const double value = logarithmic ? std::log10(point.*index) : point.*index;
     if (std::isfinite(value)) pairs.insert(pairs.end(), {static_cast<double>(point.clusters), value});
   }
@@ -143,7 +142,7 @@ std::string validity_panel(const ClusterPlot& plot, double fuzzy::Validity::*ind
   std::string marks;
   for (const auto point : points.rowwise()) {
     line += fmt::format("{:.1f},{:.1f} ", x(point[0]), y(point[1]));
-    const bool used = point[0] == static_cast<double>(plot.centres.rows());
+    const bool used = point[0] == static_cast<double>(found.clustering.centres.rows());
     marks += fmt::format("<circle cx='{:.1f}' cy='{:.1f}' r='{}' fill='{}'/>\n", x(point[0]), y(point[1]), used ? 6 : 3,
                          kClusterColours[used ? 1 : 0]);
   }
@@ -153,12 +152,12 @@ std::string validity_panel(const ClusterPlot& plot, double fuzzy::Validity::*ind
 
 }  // namespace
 
-std::string ClusterPlot::svg() const {
+std::string cluster_svg(const ClusteredTable& found) {
   return "<svg xmlns='http://www.w3.org/2000/svg' width='1030' height='580' viewBox='0 0 1030 580' "
          "font-family='sans-serif' font-size='12' fill='#222'>\n<rect width='1030' height='580' fill='white'/>\n" +
-         scatter_panel(*this) +
-         validity_panel(*this, &fuzzy::Validity::xie_beni, "Xie-Beni index: lower is better", 50, true) +
-         validity_panel(*this, &fuzzy::Validity::partition_coefficient, "Partition coefficient: higher is better", 320,
+         scatter_panel(found) +
+         validity_panel(found, &fuzzy::Validity::xie_beni, "Xie-Beni index: lower is better", 50, true) +
+         validity_panel(found, &fuzzy::Validity::partition_coefficient, "Partition coefficient: higher is better", 320,
                         false) +
          "</svg>\n";
 }
