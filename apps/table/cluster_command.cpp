@@ -43,9 +43,7 @@ Sheet centre_sheet(const ClusteredTable& found) {
 Sheet validity_sheet(const std::vector<fuzzy::Validity>& curve) {
   Sheet sheet{{{"clusters"}, {"partition_coefficient"}, {"xie_beni"}}};
   for (const fuzzy::Validity& point : curve) {
-    sheet.columns[0].cells.emplace_back(point.clusters);
-    sheet.columns[1].cells.emplace_back(point.partition_coefficient);
-    sheet.columns[2].cells.emplace_back(point.xie_beni);
+    sheet.add_row({point.clusters, point.partition_coefficient, point.xie_beni});
   }
   return sheet;
 }

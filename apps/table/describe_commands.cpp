@@ -45,11 +45,7 @@ std::string term_in_words(const fuzzy::Term& term) {
 Sheet term_sheet(const fuzzy::Vocabulary& vocabulary) {
   Sheet sheet{{{"feature"}, {"term"}, {"holds"}}};
   for (const auto& [feature, terms] : vocabulary) {
-    for (const fuzzy::Term& term : terms) {
-      sheet.columns[0].cells.emplace_back(feature);
-      sheet.columns[1].cells.emplace_back(term.name);
-      sheet.columns[2].cells.emplace_back(term_in_words(term));
-    }
+    for (const fuzzy::Term& term : terms) sheet.add_row({feature, term.name, term_in_words(term)});
   }
   return sheet;
 }
@@ -57,10 +53,8 @@ Sheet term_sheet(const fuzzy::Vocabulary& vocabulary) {
 Sheet rule_sheet(const fuzzy::Extraction& extraction) {
   Sheet sheet{{{"rule"}, {"covered"}, {"agreement"}, {"text"}}};
   for (int rule = 0; rule < std::ssize(extraction.support); ++rule) {
-    sheet.columns[0].cells.emplace_back(rule + 1);
-    sheet.columns[1].cells.emplace_back(extraction.support[rule].covered);
-    sheet.columns[2].cells.emplace_back(extraction.support[rule].agreement);
-    sheet.columns[3].cells.emplace_back(fuzzy::to_text(extraction.base.rules[rule]));
+    const fuzzy::RuleSupport& support = extraction.support[rule];
+    sheet.add_row({rule + 1, support.covered, support.agreement, fuzzy::to_text(extraction.base.rules[rule])});
   }
   return sheet;
 }
@@ -83,12 +77,10 @@ fuzzy::Extraction extracted_rules(LabelledRows& rows, const RulesCommand& comman
 Answer run(const RankCommand& command) {
   const LabelledRows rows(command.table, command.label);
   Outcome outcome{.rows = {{{"rank"}, {"feature"}, {"score"}}}, .rows_key = "features", .notes = rows.notes};
-  std::vector<Sheet::Column>& columns = outcome.rows.columns;
+  int rank = 0;
   const auto classes = static_cast<int>(rows.classes.size());
   for (const auto [feature, score] : fuzzy::rank_features(rows.values, rows.labels, classes, command.measure)) {
-    columns[0].cells.emplace_back(static_cast<int>(columns[0].cells.size()) + 1);
-    columns[1].cells.emplace_back(rows.features[feature]);
-    columns[2].cells.emplace_back(score);
+    outcome.rows.add_row({++rank, rows.features[feature], score});
   }
   outcome.facts = {{"classes", rows.classes}};
   outcome.summary = {"A score is 0 where the classes coincide on a feature, and 1 where each has a value of its own."};

@@ -112,6 +112,10 @@ Sheet::Column& Sheet::add(std::string name) {
   return columns.emplace_back(Column{.name = std::move(name)});
 }
 
+void Sheet::add_row(const std::vector<Cell>& cells) {
+  for (std::size_t index = 0; index < columns.size(); ++index) columns[index].cells.push_back(cells.at(index));
+}
+
 void Sheet::add_each(const std::string& prefix, const Names& names, const fuzzy::Matrix& values, bool degrees) {
   for (Eigen::Index index = 0; index < values.cols(); ++index)
     add(prefix + names[index], values.col(index)).degrees = degrees;

@@ -32,6 +32,9 @@ struct Sheet {
     return column;
   }
 
+  /// A cell for each column.
+  void add_row(const std::vector<Cell>& cells);
+
   /// A column of `values` for each name.
   void add_each(const std::string& prefix, const Names& names, const fuzzy::Matrix& values, bool degrees = true);
 };
