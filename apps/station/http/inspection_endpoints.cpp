@@ -18,33 +18,16 @@ constexpr int kLongestPage = 1000;
 constexpr std::size_t kLongestKey = 255;
 constexpr std::int64_t kAnyNumber = std::numeric_limits<std::int64_t>::max();
 
-/// Each column's name, and where a result has its value.
-constexpr std::array<std::pair<const char*, const char*>, 19> kHistoryColumns = {{
-    {"id", "/id"},
-    {"time", "/time"},
-    {"kind", "/kind"},
-    {"station", "/station"},
-    {"product", "/product"},
-    {"lot", "/lot"},
-    {"part", "/part"},
-    {"attempt", "/attempt"},
-    {"route", "/route"},
-    {"reason", "/reason"},
-    {"class", "/class"},
-    {"score", "/score"},
-    {"good", "/memberships/good"},
-    {"typicality", "/typicality"},
-    {"model", "/model"},
-    {"shadow", "/shadow"},
-    {"source", "/source"},
-    {"inspection", "/inspection"},
-    {"reviewer", "/reviewer"},
-}};
+/// Where a result has each column's value. The last step is the column's name.
+constexpr std::array kHistoryColumns = {
+    "/id",     "/time",       "/kind",    "/station", "/product",          "/lot",        "/part",  "/attempt",
+    "/route",  "/reason",     "/class",   "/score",   "/memberships/good", "/typicality", "/model", "/shadow",
+    "/source", "/inspection", "/reviewer"};
 
 std::string history_csv_line(const StoredResult& stored) {
   const ordered_json result = ordered_json::parse(stored.json);
   CsvRow row;
-  for (const auto& [name, place] : kHistoryColumns) {
+  for (const char* place : kHistoryColumns) {
     const ordered_json::json_pointer pointer(place);
     const ordered_json value = result.contains(pointer) ? result.at(pointer) : ordered_json();
     if (value.is_null()) {
@@ -65,7 +48,7 @@ std::vector<StoredResult> read_page(const Call& call, const HistoryQuery& query)
 /// A page at a time, so that a year of results takes no more memory than an hour's.
 void send_history_csv(const Call& call, HistoryQuery query, std::int64_t wanted) {
   CsvRow header;
-  for (const auto& [name, place] : kHistoryColumns) header.text(name);
+  for (const char* place : kHistoryColumns) header.text(ordered_json::json_pointer(place).back());
   std::string text = header.line();
   for (bool more = true; more; text.clear()) {
     query.limit = static_cast<int>(std::min<std::int64_t>(wanted, kLongestPage));

@@ -24,19 +24,9 @@ Timestamp parse_time(Database& db, const std::string& filter, const std::string&
   return time;
 }
 
-/// Matches any text that holds `piece`.
-std::string like_pattern(const std::string& piece) {
-  std::string pattern = "%";
-  for (const char c : piece) {
-    if (c == '%' || c == '_' || c == '!') pattern += '!';
-    pattern += c;
-  }
-  return pattern + '%';
-}
-
 /// SQL with one parameter, and its value.
 std::pair<std::string, std::string> filter_condition(Database& db, const std::string& name, const std::string& value) {
-  if (name == "search") return {"part LIKE ? ESCAPE '!'", like_pattern(value)};
+  if (name == "search") return {"instr(lower(part), lower(?)) > 0", value};
   if (name == "since") return {"time >= ?", std::to_string(parse_time(db, name, value))};
   if (name == "until") return {"time < ?", std::to_string(parse_time(db, name, value))};
   if (std::ranges::find(kExactFilters, name) != kExactFilters.end()) return {name + " = ?", value};
