@@ -90,22 +90,6 @@ void dispatch(Service& service, Exchange& exchange) {
   throw HttpError(405, "this address takes " + methods);
 }
 
-int refusal_status(Refusal::Cause cause) {
-  switch (cause) {
-    case Refusal::Cause::invalid:
-      return 400;
-    case Refusal::Cause::unknown:
-      return 404;
-    case Refusal::Cause::conflict:
-      return 409;
-    case Refusal::Cause::busy:
-      return 503;
-    case Refusal::Cause::storage:
-      return 507;
-  }
-  return 500;
-}
-
 void send_error(Exchange& exchange, int status, const std::string& message) {
   // A response that has begun can only be broken off, which the client will notice.
   if (exchange.has_responded()) return exchange.hang_up();
@@ -122,7 +106,7 @@ void handle_request(Service& service, Exchange& exchange) noexcept {
   } catch (const HttpError& error) {
     send_error(exchange, error.status, error.what());
   } catch (const Refusal& refusal) {
-    send_error(exchange, refusal_status(refusal.cause()), refusal.what());
+    send_error(exchange, static_cast<int>(refusal.cause), refusal.what());
   } catch (const nlohmann::json::exception& error) {
     send_error(exchange, 400, fmt::format("the body is not as expected: {}", error.what()));
   } catch (const InputError& error) {

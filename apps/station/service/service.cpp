@@ -173,7 +173,7 @@ void Service::carry_out(Job& job) {
     receipt = line_.take(std::move(job.image), job.time);
     monitor_.see_latency(Clock::now() - job.time);
   } catch (const Refusal& refusal) {
-    if (refusal.cause() == Refusal::Cause::storage) housekeeper_.write_failed(refusal.what());
+    if (refusal.cause == Refusal::Cause::storage) housekeeper_.write_failed(refusal.what());
     failure = std::current_exception();
   } catch (const std::exception&) {
     failure = std::current_exception();
