@@ -46,7 +46,7 @@ void LineBench::restart() {
   const PlcEvents plc{[this](const Answer& answer) { answers.push_back(answer); },
                       [this](const Answer&, const Answer& worse) {
                         corrections.push_back(worse);
-                        return !plc_has_read;
+                        return plc_has_read ? Correction::missed : Correction::in_time;
                       }};
   line.emplace(settings, journal, LineEvents{[](auto&&...) {}, [](auto&&...) {}, plc});
   line->recover([this](const std::string&) { return setup.product; }, now);

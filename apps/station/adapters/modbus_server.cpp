@@ -54,9 +54,9 @@ ModbusServer::ModbusServer(Service& service, ModbusSettings settings)
     const std::scoped_lock lock(mutex_);
     handshake_.answer(result);
   };
-  const auto correct = [this](RowId told, const Answer& worse) {
+  const auto correct = [this](const Answer& told, const Answer& worse) {
     const std::scoped_lock lock(mutex_);
-    return handshake_.correct(told, worse);
+    return handshake_.correct(told.result, worse);
   };
   service_.listen_for_answers({answer, correct});
   acceptor_ = std::jthread([this](const std::stop_token& stop) { accept_clients(stop); });

@@ -59,18 +59,18 @@ LineEvents Service::line_events() {
                   .correct = std::bind_front(&Service::correct_answer, this)}};
 }
 
-bool Service::correct_answer(const Answer& told, const Answer& worse) {
+Correction Service::correct_answer(const Answer& told, const Answer& worse) {
   const std::scoped_lock lock(listener_mutex_);
-  const Correction correction = listener_.correct ? listener_.correct(told.result, worse) : Correction::missed;
+  const Correction correction = listener_.correct ? listener_.correct(told, worse) : Correction::missed;
   if (correction == Correction::accept_was_read) {
     incidents_.report(Alarm::withdrawn_accept,
                       fmt::format("The PLC read accept for part {}, but result {} for {} is {} ({}).", told.number,
                                   worse.result, in_quotes(worse.part), name_of(worse.route), name_of(worse.reason)));
   }
-  return correction == Correction::in_time;
+  return correction;
 }
 
-void Service::listen_for_answers(PlcListener listener) {
+void Service::listen_for_answers(PlcEvents listener) {
   const std::scoped_lock lock(listener_mutex_);
   listener_ = std::move(listener);
 }

@@ -13,14 +13,6 @@
 
 namespace kilnsight::station {
 
-/// Both must be quick, and not call the service.
-struct PlcListener {
-  /// Hears one answer for each trigger that is taken.
-  std::function<void(const Answer&)> answer;
-  /// Hears of a worse result for a part than the one with the id `told`.
-  std::function<Correction(RowId told, const Answer& worse)> correct;
-};
-
 /// The station, less its protocols. Images and triggers join one queue. Workers analyse images side by side; a clerk
 /// then takes everything in its order of arrival to the Line, which records it. Any thread may call any method.
 class Service {
@@ -34,7 +26,8 @@ class Service {
   /// Both this and the future throw Refusal, and then nothing has been recorded.
   std::future<Receipt> submit(Arrival arrival);
 
-  void listen_for_answers(PlcListener listener);
+  /// The listener must be quick, and not call the service.
+  void listen_for_answers(PlcEvents listener);
   /// Throws Refusal if the station is stopping or cannot record.
   void trigger(PartNumber number);
 
@@ -65,7 +58,7 @@ class Service {
 
   void report_lost_results();
   LineEvents line_events();
-  bool correct_answer(const Answer& told, const Answer& worse);
+  Correction correct_answer(const Answer& told, const Answer& worse);
   void refuse_unless_working() const;
   void refuse_unless_room() const;
   bool is_full() const;
@@ -95,7 +88,7 @@ class Service {
   Instant last_tick_ = Clock::now();
 
   std::mutex listener_mutex_;
-  PlcListener listener_;
+  PlcEvents listener_;
   std::vector<std::jthread> threads_;
 };
 

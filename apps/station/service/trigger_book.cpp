@@ -75,7 +75,7 @@ bool TriggerBook::corrects(const Answer& answer) {
   const auto found = told_.find(answer.number);
   if (found == told_.end() || !is_worse(answer, found->second.answer)) return false;
   Told& told = found->second;
-  const bool in_time = events_.correct(std::exchange(told.answer, answer), answer);
+  const bool in_time = events_.correct(std::exchange(told.answer, answer), answer) == Correction::in_time;
   if (in_time) told.is_final = answer.route != Route::resample;
   return in_time;
 }

@@ -12,10 +12,10 @@ namespace kilnsight::station {
 std::optional<PartNumber> part_number(const std::string& id);
 
 struct PlcEvents {
-  /// Exactly once for each trigger.
+  /// Exactly once for each trigger that is taken.
   std::function<void(const Answer&)> answer;
-  /// A part that has been answered for has got a worse result. Says whether the PLC is sure to see that one instead.
-  std::function<bool(const Answer& told, const Answer& worse)> correct;
+  /// A part that has been answered for has got a worse result. If that is `in_time`, the PLC sees it instead.
+  std::function<Correction(const Answer& told, const Answer& worse)> correct;
 };
 
 /// What the PLC has been told of each part's number, and what it has yet to hear. For `queue.retake_seconds`, all that
