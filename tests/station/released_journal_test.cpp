@@ -54,11 +54,11 @@ TEST_F(SchemaOneJournal, KeepsItsImages) {
 TEST_F(SchemaOneJournal, KeepsItsOpenPartAndWhatHadComeIn) {
   journal->read([](Database& db) {
     const auto any_product = [](const std::string&) { return setup_with().product; };
-    const std::vector<StoredPart> open = load_open_parts(db, any_product, std::chrono::years(100));
+    const std::vector<OpenPart> open = load_open_parts(db, any_product, std::chrono::years(100), Clock::now());
     ASSERT_EQ(open.size(), 1);
-    EXPECT_EQ(open[0].part.id, "t115");
-    EXPECT_EQ(open[0].part.setup.lot, "L1");
-    EXPECT_EQ(open[0].part.shots.at(0).evidence.size, cv::Size(256, 256));
+    EXPECT_EQ(open[0].id, "t115");
+    EXPECT_EQ(open[0].setup.lot, "L1");
+    EXPECT_EQ(open[0].shots.at(0).evidence.size, cv::Size(256, 256));
     EXPECT_EQ(inspected_files(db).at("t111.jpg").size, 10'843);
     EXPECT_EQ(nlohmann::json::parse(find_request(db, "k1").value().json)["part"], "t101");
     EXPECT_EQ(recall(db, kPublishedKey), "0");

@@ -47,8 +47,8 @@ void save_open_part(Database& db, OpenPart& part) {
 
 void drop_open_part(Database& db, RowId row) { db.run("DELETE FROM open_parts WHERE id = ?", row); }
 
-std::vector<StoredPart> load_open_parts(Database& db, const FindProduct& find_product, Duration lifetime) {
-  std::vector<StoredPart> parts;
+std::vector<OpenPart> load_open_parts(Database& db, const FindProduct& find_product, Duration lifetime, Instant now) {
+  std::vector<OpenPart> parts;
   Statement row = db.query("SELECT id, time, part, source, product, lot, shadow, attempt, collecting FROM open_parts");
   while (row.next()) {
     OpenPart part{.row = row.integer(0),
@@ -57,10 +57,10 @@ std::vector<StoredPart> load_open_parts(Database& db, const FindProduct& find_pr
                   .setup = {find_product(row.text(4)), row.text(5), row.integer(6) != 0},
                   .attempt = static_cast<int>(row.integer(7)),
                   .collecting = row.integer(8) != 0};
-    const Duration left = lifetime - Duration(std::abs(timestamp_now() - row.integer(1)));
-    part.lapsed = left <= Duration(0);
+    part.deadline = now + lifetime - Duration(std::abs(timestamp_now() - row.integer(1)));
+    part.lapsed = part.deadline <= now;
     part.shots = load_open_shots(db, part);
-    parts.push_back({std::move(part), left});
+    parts.push_back(std::move(part));
   }
   return parts;
 }

@@ -14,16 +14,11 @@ RowId store_image(Database& db, std::string_view bytes);
 void save_open_part(Database& db, OpenPart& part);
 void drop_open_part(Database& db, RowId row);
 
-struct StoredPart {
-  OpenPart part;
-  /// Of its lifetime.
-  Duration left{0};
-};
-
 using FindProduct = std::function<std::shared_ptr<const Product>(const std::string& name)>;
 
-/// The stored parts, with their images analysed again. Those that were saved over `lifetime` ago have lapsed.
-std::vector<StoredPart> load_open_parts(Database& db, const FindProduct& find_product, Duration lifetime);
+/// The stored parts, with their images analysed again. Each is due `lifetime` after it was saved; if that is before
+/// `now`, it has lapsed.
+std::vector<OpenPart> load_open_parts(Database& db, const FindProduct& find_product, Duration lifetime, Instant now);
 
 /// Evidence that a frame, which would have given `page`, is its camera's last one again.
 Evidence repeated_view(const Evidence& page);

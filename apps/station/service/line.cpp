@@ -64,9 +64,11 @@ Line::Line(const StationSettings& settings, Journal& journal, LineEvents events)
       pace_(settings.queue.together) {}
 
 void Line::recover(const FindProduct& find_product, Instant now) {
-  const auto load = [&](Database& db) { return load_open_parts(db, find_product, settings_.queue.retake_timeout); };
-  for (auto& [part, left] : journal_.read(load)) {
-    part.deadline = now + (part.collecting ? std::min(left, settings_.queue.view_timeout) : left);
+  const auto load = [&](Database& db) {
+    return load_open_parts(db, find_product, settings_.queue.retake_timeout, now);
+  };
+  for (OpenPart& part : journal_.read(load)) {
+    if (part.collecting) part.deadline = std::min(part.deadline, now + settings_.queue.view_timeout);
     part.began = kBeforeStart;
     part.may_answer = false;
     parts_.push_back(std::move(part));
