@@ -255,24 +255,12 @@ void memberships_of(const T* distances, size_t rows, size_t count, double m, T* 
   with_vectors_that_fit<T>(count, RowsToUnitSum<T>{memberships, rows, count});
 }
 
-// Highway 1.0 dispatches to plain functions only.
-void float_distances(const float* samples, size_t rows, const PackedCentres<float>& centres, float* distances) {
-  distances_of(samples, rows, centres, distances);
-}
-
-void double_distances(const double* samples, size_t rows, const PackedCentres<double>& centres, double* distances) {
-  distances_of(samples, rows, centres, distances);
-}
-
-void float_memberships(const float* distances, size_t rows, size_t count, double m, float* memberships) {
-  memberships_of(distances, rows, count, m, memberships);
-}
-
-void double_memberships(const double* distances, size_t rows, size_t count, double m, double* memberships) {
-  memberships_of(distances, rows, count, m, memberships);
-}
-
-void double_powers(double* degrees, size_t size, double exponent) { raise_all(degrees, size, exponent); }
+// Highway 1.0 dispatches by a plain name, so each instance of a template gets one.
+constexpr auto& float_distances = distances_of<float>;
+constexpr auto& double_distances = distances_of<double>;
+constexpr auto& float_memberships = memberships_of<float>;
+constexpr auto& double_memberships = memberships_of<double>;
+constexpr auto& double_powers = raise_all<double>;
 
 void double_sums(const double* samples, const double* weights, size_t rows, size_t dimensions, size_t count,
                  double* sums) {
