@@ -16,7 +16,7 @@ namespace {
 
 constexpr int kTableFolds = 5;
 
-struct Lesson {
+struct TrainingContext {
   const Examples& examples;
   const Names& classes;
   const ClassifyCommand& command;
@@ -24,65 +24,66 @@ struct Lesson {
   std::vector<int> labels = fuzzy::hard_labels(examples.grades);
 };
 
-Verdicts by_prototypes(const Lesson& lesson, const fuzzy::Matrix& queries) {
-  const FeatureSpace space(lesson.examples.values, lesson.command.fit);
-  const fuzzy::Matrix training = space(lesson.examples.values);
-  const fuzzy::Prototypes classifier = fit_prototypes(training, lesson.labels, lesson.classes.size(),
-                                                      lesson.command.prototypes, lesson.command.fit, lesson.fuzzifier);
+Verdicts by_prototypes(const TrainingContext& context, const fuzzy::Matrix& queries) {
+  const FeatureSpace space(context.examples.values, context.command.fit);
+  const fuzzy::Matrix training = space(context.examples.values);
+  const fuzzy::Prototypes classifier =
+      fit_prototypes(training, context.labels, context.classes.size(), context.command.prototypes, context.command.fit,
+                     context.fuzzifier);
   check_membership_count(queries.rows(), classifier.centres.rows());
   // A prototype is named by its most typical example, which means the same in every fold.
   fuzzy::Matrix nearness = -fuzzy::squared_distances(classifier.centres, training);
   for (Eigen::Index centre = 0; centre < nearness.rows(); ++centre) {
     for (Eigen::Index row = 0; row < nearness.cols(); ++row) {
-      if (lesson.labels[row] != classifier.labels[centre]) nearness(centre, row) = -HUGE_VAL;
+      if (context.labels[row] != classifier.labels[centre]) nearness(centre, row) = -HUGE_VAL;
     }
   }
-  const std::vector<int> typical = picked(lesson.examples.numbers, fuzzy::hard_labels(nearness));
+  const std::vector<int> typical = picked(context.examples.numbers, fuzzy::hard_labels(nearness));
 
   Verdicts verdicts(queries.rows(), classifier.classes);
   const fuzzy::Matrix placed = space(queries);
   verdicts.memberships = classifier.class_memberships(placed);
   verdicts.merged = classifier.merged;
   std::ranges::transform(classifier.nearest(placed), verdicts.reasons.begin(), [&](int centre) {
-    return fmt::format("nearest prototype: {}, like sample {}", lesson.classes[classifier.labels[centre]],
+    return fmt::format("nearest prototype: {}, like sample {}", context.classes[classifier.labels[centre]],
                        typical[centre]);
   });
   return verdicts;
 }
 
-Verdicts by_neighbours(const Lesson& lesson, const fuzzy::Matrix& queries) {
-  const FeatureSpace space(lesson.examples.values, lesson.command.fit);
-  fuzzy::Neighbours classifier{space(lesson.examples.values), lesson.examples.grades, lesson.command.neighbours,
-                               lesson.fuzzifier};
-  if (lesson.command.graded) {
-    classifier.grades = fuzzy::neighbour_grades(classifier.samples, lesson.labels,
-                                                static_cast<int>(lesson.classes.size()), classifier.k);
+Verdicts by_neighbours(const TrainingContext& context, const fuzzy::Matrix& queries) {
+  const FeatureSpace space(context.examples.values, context.command.fit);
+  fuzzy::Neighbours classifier{space(context.examples.values), context.examples.grades, context.command.neighbours,
+                               context.fuzzifier};
+  if (context.command.graded) {
+    classifier.grades = fuzzy::neighbour_grades(classifier.samples, context.labels,
+                                                static_cast<int>(context.classes.size()), classifier.k);
   }
-  Verdicts verdicts(queries.rows(), std::ssize(lesson.classes));
+  Verdicts verdicts(queries.rows(), std::ssize(context.classes));
   verdicts.memberships = classifier.class_memberships(space(queries));
   return verdicts;
 }
 
-Verdicts by_patterns(const Lesson& lesson, const fuzzy::Matrix& queries) {
+Verdicts by_patterns(const TrainingContext& context, const fuzzy::Matrix& queries) {
   // A fold may lack a rare class, which then has no standard.
-  std::vector<int> present = lesson.labels;
+  std::vector<int> present = context.labels;
   std::ranges::sort(present);
   present.erase(std::unique(present.begin(), present.end()), present.end());
-  std::vector<int> labels = lesson.labels;
+  std::vector<int> labels = context.labels;
   for (int& label : labels) label = static_cast<int>(std::ranges::lower_bound(present, label) - present.begin());
 
-  const FeatureSpace space(lesson.examples.values,
-                           {.scaling = fuzzy::Scaling::none, .fuzzify = !lesson.command.degrees});
-  const auto classifier = fuzzy::Patterns::fit(space(lesson.examples.values), labels, static_cast<int>(present.size()),
-                                               lesson.command.closeness);
+  const FeatureSpace space(context.examples.values,
+                           {.scaling = fuzzy::Scaling::none, .fuzzify = !context.command.degrees});
+  const auto classifier = fuzzy::Patterns::fit(space(context.examples.values), labels, static_cast<int>(present.size()),
+                                               context.command.closeness);
   const fuzzy::Matrix objects = space(queries);
-  Verdicts verdicts(queries.rows(), std::ssize(lesson.classes));
-  verdicts.memberships(Eigen::all, present) = classifier.class_memberships(objects, lesson.fuzzifier);
+  Verdicts verdicts(queries.rows(), std::ssize(context.classes));
+  verdicts.memberships(Eigen::all, present) = classifier.class_memberships(objects, context.fuzzifier);
   const fuzzy::Matrix closeness = classifier.closenesses(objects);
   const std::vector<int> closest = fuzzy::hard_labels(closeness);
   for (Eigen::Index row = 0; row < queries.rows(); ++row) {
     verdicts.reasons[row] =
-        fmt::format("closeness {:.3f} to {}", closeness(row, closest[row]), lesson.classes[present[closest[row]]]);
+        fmt::format("closeness {:.3f} to {}", closeness(row, closest[row]), context.classes[present[closest[row]]]);
   }
   return verdicts;
 }
@@ -130,13 +131,13 @@ void Verdicts::place(const Verdicts& part, const std::vector<int>& rows) {
 Verdicts learn_and_classify(const Examples& examples, const fuzzy::Matrix& queries, const Names& classes,
                             const ClassifyCommand& command) {
   const auto accuracy = [&](double m) { return held_out_accuracy(examples, classes, command, m); };
-  const Lesson lesson{
+  const TrainingContext context{
       examples, classes, command,
       command.fuzzifier ? *command.fuzzifier : fuzzy::choose_fuzzifier(fuzzy::kTableFuzzifiers, accuracy)};
-  Verdicts verdicts = command.classifier == Classifier::prototypes   ? by_prototypes(lesson, queries)
-                      : command.classifier == Classifier::neighbours ? by_neighbours(lesson, queries)
-                                                                     : by_patterns(lesson, queries);
-  verdicts.fuzzifiers = {lesson.fuzzifier};
+  Verdicts verdicts = command.classifier == Classifier::prototypes   ? by_prototypes(context, queries)
+                      : command.classifier == Classifier::neighbours ? by_neighbours(context, queries)
+                                                                     : by_patterns(context, queries);
+  verdicts.fuzzifiers = {context.fuzzifier};
   return verdicts;
 }
 

@@ -34,10 +34,10 @@ FuzzifiedFeatures FuzzifiedFeatures::fit(const Matrix& training) {
     const double high = quantile(values, 0.95);
     // Where most values are equal, the sets still need a slope.
     const double range = values.maxCoeff() - values.minCoeff();
-    const double reach = range > 0 ? std::max(range, 1e-12 * std::abs(medium)) : std::max(1.0, std::abs(medium));
-    sets.low[feature] = low < medium ? low : medium - reach;
+    const double width = range > 0 ? std::max(range, 1e-12 * std::abs(medium)) : std::max(1.0, std::abs(medium));
+    sets.low[feature] = low < medium ? low : medium - width;
     sets.medium[feature] = medium;
-    sets.high[feature] = high > medium ? high : medium + reach;
+    sets.high[feature] = high > medium ? high : medium + width;
   }
   return sets;
 }

@@ -27,15 +27,15 @@ float defect_scale(const Scene& scene) { return std::sqrt(std::min(scene.mask.ro
 /// A closed outline whose radius varies by about the share `roughness`.
 Path ragged_disc(cv::Point2f centre, float radius, float roughness, cv::RNG& random) {
   constexpr int kPoints = 40;
-  std::array<float, kPoints> reach{};
+  std::array<float, kPoints> bulge{};
   for (int lobes = 2; lobes <= 9; ++lobes) {
     const float height = random.uniform(0.0F, 2 * roughness / lobes);
     const float phase = random.uniform(0.0F, kFullTurn);
-    for (int k = 0; k < kPoints; ++k) reach[k] += height * std::sin(phase + lobes * kFullTurn * k / kPoints);
+    for (int k = 0; k < kPoints; ++k) bulge[k] += height * std::sin(phase + lobes * kFullTurn * k / kPoints);
   }
   Path outline;
   for (int k = 0; k < kPoints; ++k)
-    outline.push_back(centre + radius * (1 + reach[k]) * heading(kFullTurn * k / kPoints));
+    outline.push_back(centre + radius * (1 + bulge[k]) * heading(kFullTurn * k / kPoints));
   return outline;
 }
 
@@ -74,15 +74,15 @@ void add_crack(Scene& scene, cv::RNG& random) {
   const float darkness = random.uniform(0.35F, 0.6F);
   cv::Point2f at = point_on_face(scene, random);
   const cv::Point2f inwards = (scene.corners[0] + scene.corners[2]) / 2 - at;
-  float course = std::atan2(inwards.y, inwards.x) + random.uniform(-0.8F, 0.8F);
+  float direction = std::atan2(inwards.y, inwards.x) + random.uniform(-0.8F, 0.8F);
   Path left, right;
   for (int step = 0; step <= steps; ++step) {
     const cv::Point2f side =
-        heading(course + kFullTurn / 4) * half_width * std::sqrt(4.0F * step * (steps - step)) / steps;
+        heading(direction + kFullTurn / 4) * half_width * std::sqrt(4.0F * step * (steps - step)) / steps;
     left.push_back(at - side);
     right.push_back(at + side);
-    course += random.gaussian(0.08);
-    at += kStep * heading(course + random.gaussian(0.35));
+    direction += random.gaussian(0.08);
+    at += kStep * heading(direction + random.gaussian(0.35));
   }
   left.insert(left.end(), right.rbegin(), right.rend());
   shade_shape(scene, left, 0, cv::Vec3f::all(darkness));
