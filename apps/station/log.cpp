@@ -4,7 +4,6 @@
 #include <spdlog/sinks/stdout_sinks.h>
 
 #include "base/text.hpp"
-#include "kilnsight/pipeline/names.hpp"
 
 namespace kilnsight::station {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <filesystem>
 #include <optional>
-
-#include "kilnsight/pipeline/recipe.hpp"
+#include <string>
+#include <vector>
 
 namespace kilnsight::station {
 

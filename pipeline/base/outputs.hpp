@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <string>
 
 // Checks on places to write, made before a long run rather than after it. Each throws std::system_error.
 namespace kilnsight {

@@ -1,4 +1,3 @@
-#include <cmath>
 #include <opencv2/imgproc.hpp>
 
 #include "generator/scene.hpp"

@@ -8,7 +8,6 @@
 
 #include "base/text.hpp"
 #include "io/images/image_file.hpp"
-#include "kilnsight/pipeline/names.hpp"
 
 namespace kilnsight::station {
 namespace {

@@ -7,7 +7,6 @@
 
 #include "base/text.hpp"
 #include "kilnsight/pipeline/formats.hpp"
-#include "kilnsight/pipeline/names.hpp"
 #include "station/journal/history.hpp"
 #include "station/journal/retention.hpp"
 #include "station/log.hpp"

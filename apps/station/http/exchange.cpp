@@ -6,7 +6,6 @@
 #include <array>
 
 #include "base/text.hpp"
-#include "kilnsight/pipeline/names.hpp"
 
 namespace kilnsight::station {
 namespace {

@@ -1,7 +1,6 @@
 #include "station/http/guard.hpp"
 
 #include "base/text.hpp"
-#include "kilnsight/pipeline/names.hpp"
 #include "station/network.hpp"
 
 namespace kilnsight::station {

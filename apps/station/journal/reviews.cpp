@@ -2,12 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
 #include "io/datasets/layouts.hpp"
-#include "kilnsight/pipeline/names.hpp"
 #include "station/refusal.hpp"
 
 namespace kilnsight::station {

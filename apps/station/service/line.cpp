@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "kilnsight/pipeline/names.hpp"
 #include "station/journal/results.hpp"
 #include "station/refusal.hpp"
 #include "station/service/attempts.hpp"

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "kilnsight/pipeline/names.hpp"
 #include "model/model_data.hpp"
 #include "station/log.hpp"
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 
+#include "kilnsight/pipeline/names.hpp"
 #include "station/part.hpp"
 #include "station/service/drift.hpp"
 #include "station/station_settings.hpp"

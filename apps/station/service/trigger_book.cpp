@@ -6,7 +6,6 @@
 #include <charconv>
 
 #include "base/text.hpp"
-#include "kilnsight/pipeline/names.hpp"
 #include "station/log.hpp"
 
 namespace kilnsight::station {
