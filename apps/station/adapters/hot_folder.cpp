@@ -20,13 +20,6 @@ constexpr Duration kIdleWait{100};
 /// A large or slow folder is scanned less often, so that scanning takes at most a twentieth of the time.
 constexpr int kScanSpacing = 20;
 
-/// The first folder, unless that is the part's own: a frozen camera would pass for a new one each time.
-std::string camera_of(const std::string& name, const PartOptions& parts) {
-  const std::size_t slash = name.find('/');
-  if (slash == std::string::npos || part_id(name.substr(0, slash + 1), parts) == part_id(name, parts)) return "";
-  return name.substr(0, slash);
-}
-
 bool holds(const fs::path& folder, const fs::path& inner) {
   std::error_code unreadable;
   const fs::path way = fs::relative(fs::absolute(inner), fs::absolute(folder), unreadable);
@@ -145,8 +138,12 @@ bool HotFolder::is_taken(const std::string& name, const FileVersion& version) {
   return true;
 }
 
+// The first folder, unless that is the part's own: a frozen camera would pass for a new one each time.
 std::string HotFolder::camera(const std::string& name) const {
-  return camera_of(name, service_.changeover().current().product->inspector.recipe().parts);
+  const PartOptions parts = service_.changeover().current().product->inspector.recipe().parts;
+  const std::size_t slash = name.find('/');
+  if (slash == std::string::npos || part_id(name.substr(0, slash + 1), parts) == part_id(name, parts)) return "";
+  return name.substr(0, slash);
 }
 
 void HotFolder::submit_due() {

@@ -21,9 +21,9 @@ ModelDescription describe(const Specimens& specimens, const std::vector<features
       fuzzy::extract_rules({samples, names, classes, specimens.prototypes, specimens.verdicts});
   ModelDescription description{.agreement = extraction.agreement};
   for (std::size_t index = 0; index < extraction.support.size(); ++index) {
-    const fuzzy::Rule& rule = extraction.base.rules[index];
     const fuzzy::RuleSupport& support = extraction.support[index];
-    description.rules.push_back({support.centre, to_text(rule), rule.conclusion, support.covered, support.agreement});
+    description.rules.push_back(
+        {support.centre, to_text(extraction.base.rules[index]), support.covered, support.agreement});
   }
 
   const bool one_class = std::ranges::adjacent_find(specimens.labels, std::not_equal_to()) == specimens.labels.end();

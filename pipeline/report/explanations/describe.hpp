@@ -13,8 +13,7 @@ struct ExtractedRule {
   int prototype = 0;
   /// "IF ridge_2 is very_high AND streak is not low THEN crack", with terms set at percentiles of the specimens.
   std::string text;
-  std::string class_name;
-  /// Specimens that meet the rule by a half or more, and the share of them that the classifier gives this class.
+  /// Specimens that meet the rule by a half or more, and the share of them that the classifier gives its conclusion.
   int covered = 0;
   double agreement = 0;
 };
