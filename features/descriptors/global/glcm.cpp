@@ -32,15 +32,12 @@ using GlcmProperties = std::array<double, kGlcmProperties.size()>;
 
 /// The band's grey levels, with kGlcmBeyondEdge as far around them as a pair reaches.
 cv::Mat1b padded_glcm_levels(const cv::Mat& grey) {
-  static const cv::Mat1b level_of_grey = [] {
-    cv::Mat1b table(1, 256);
-    for (int value = 0; value < table.cols; ++value) table(value) = value * kGlcmLevels / table.cols;
-    return table;
-  }();
+  constexpr double kStep = 256.0 / kGlcmLevels;
   constexpr int kRadius = kGlcmDistances.back();
   const cv::Mat1b padded(grey.rows + kRadius, grey.cols + 2 * kRadius, kGlcmBeyondEdge);
   cv::Mat1b levels = padded(cv::Rect({kRadius, 0}, grey.size()));
-  cv::LUT(grey, level_of_grey, levels);
+  // The offset makes rounding to the nearest level a rounding down.
+  grey.convertTo(levels, CV_8U, 1 / kStep, (0.5 - kStep / 2) / kStep);
   return levels;
 }
 

@@ -27,17 +27,10 @@ const ImageStage& find_image_stage(const std::string& name) {
 
 ImageBand cut_image_band(const cv::Mat& frame, int top) {
   const cv::Mat rows = frame.rowRange(top, std::min(frame.rows, top + ImageBand::kRows + ImageBand::kMargin));
-  ImageBand band{.own_rows = std::min(rows.rows, ImageBand::kRows)};
-  if (rows.depth() == CV_8U) {
-    band.pixels = rows;
-  } else {
-    rows.convertTo(band.pixels, CV_8U, 255.0 / 65535);
-  }
-  if (rows.channels() == 1) {
-    band.grey = band.pixels;
-  } else {
-    cv::cvtColor(band.pixels, band.grey, cv::COLOR_BGR2GRAY);
-  }
+  ImageBand band{.pixels = rows, .own_rows = std::min(rows.rows, ImageBand::kRows)};
+  if (rows.depth() != CV_8U) rows.convertTo(band.pixels, CV_8U, 255.0 / 65535);
+  band.grey = band.pixels;
+  if (rows.channels() != 1) cv::cvtColor(band.pixels, band.grey, cv::COLOR_BGR2GRAY);
   return band;
 }
 
