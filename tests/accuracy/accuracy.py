@@ -1,6 +1,7 @@
 """Measures Kilnsight on the public image sets. Ends with status 1 if a row misses a limit or cannot be measured."""
 
 import argparse
+import json
 import sys
 from pathlib import Path
 
@@ -32,6 +33,7 @@ def parse_arguments(rows: list[Row]) -> argparse.Namespace:
                         help="change one setting of every row's recipe; may be repeated")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep each fold's model, summary and records here")
     parser.add_argument("--write", action="store_true", help="put the figures of the rows that were run into the docs")
+    parser.add_argument("--json", action="store_true", help="print each row's figures by seed, and apply no limits")
     args = parser.parse_args()
     if unknown := set(args.names) - {row.name for row in rows} - set(groups):
         parser.error(f"no such rows or groups: {', '.join(sorted(unknown))}")
@@ -65,6 +67,9 @@ def run_row(row: Row, args: argparse.Namespace) -> Runs:
 def main() -> int:
     rows = read_rows()
     args = parse_arguments(rows)
+    if args.json:
+        print(json.dumps({row.name: run_row(row, args) for row in choose(rows, args.names, args.quick)}))
+        return 0
     passed: list[str] = []
     skipped, failed = [], []
     for row in choose(rows, args.names, args.quick):

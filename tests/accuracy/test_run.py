@@ -108,3 +108,10 @@ def test_the_docs_show_every_row_with_its_limits() -> None:
     text, rows = "".join(page.read_text() for page in PAGES), read_rows()
     assert all(f"| `{row.name}` |" in text for row in rows)
     assert rewritten(text, rows, {}) == text, "run any row with --write"
+
+
+def test_json_gives_the_figures_of_a_row_that_misses_its_limits(tmp_path: Path) -> None:
+    mock_up(tmp_path, blind_seeds=[2])
+    status, line = run(tmp_path, "--json", "--seeds", "1", "2")
+    assert status == 0
+    assert [figures["escapes"] for figures in json.loads(line)["kolektor-good"].values()] == [0, 1]

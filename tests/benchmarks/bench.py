@@ -119,8 +119,9 @@ class Bench:
         return {**best, "seconds": best["real_time"]}
 
     def accuracy(self, program: Path, *options: str) -> dict[str, float]:
-        """The figures of the outside scorer on magnetic-tile, trained on good images."""
+        """The accuracy run's figures on magnetic-tile, trained on good images."""
         path = os.pathsep.join([str(self.python("anomalib").parent), os.environ["PATH"]])
-        done = run(sys.executable, self.shared / "tools/score.py", program, self.data("magnetic-tile"),
-                   "--train", "good", *options, environment={"PATH": path})
-        return {name: float(value) for name, value in (figure.split("=") for figure in done.output.split())}
+        done = run(ROOT / "tests/accuracy/run", "magnetic-good", "--seeds=1", "--json", f"--exe={program}",
+                   f"--data={self.shared / 'data'}", *options, environment={"PATH": path})
+        figures: dict[str, float] = json.loads(done.output)["magnetic-good"]["1"]
+        return figures

@@ -59,7 +59,7 @@ def inspect(args: argparse.Namespace) -> None:
     queue.wait_all()
     for file, score in sorted(scores.items()):
         part = str(file.relative_to(args.folder).with_suffix(""))
-        print(json.dumps({"part": part, "score": score, "route": "review", "reason": "uncalibrated"}))
+        print(json.dumps({"part": part, "score": score, "route": "review", "reason": "uncalibrated", "class": ""}))
 
 
 def main() -> None:
