@@ -15,7 +15,7 @@ std::string region_details_in_words(const Model& model, const Region& region) {
   for (const PrototypeMatch& match : explained_prototypes(region)) {
     const Prototype& prototype = model.prototypes().at(match.prototype);
     words += fmt::format("    {:.2f}  {}, {} {}\n", match.membership, printable(model.classes().at(prototype.label)),
-                         prototype.synthetic ? "as drawn on" : "as in", printable(prototype.file));
+                         prototype.synthetic ? "synthetic, on" : "as in", printable(prototype.file));
   }
   if (!region.finding.features.empty()) words += "  What sets it apart, with each feature's share of the evidence:\n";
   for (const FeatureWeight& feature : explained_features(region)) {

@@ -97,7 +97,7 @@ int draw_prototypes(cv::Mat& block, const Model& model, const Region& region, cv
     const Prototype& prototype = model.prototypes().at(match.prototype);
     if (!prototype.patch.empty())
       canvas::paste(block, canvas::fitted(prototype.patch, {kSheetPatch, kSheetPatch}), corner);
-    const std::string name = prototype.synthetic ? "drawn" : model.classes().at(prototype.label);
+    const std::string name = prototype.synthetic ? "synthetic" : model.classes().at(prototype.label);
     const int below = canvas::write(block, name, corner + cv::Point(0, kSheetPatch + 2), kSheetPatch);
     bottom =
         std::max(bottom, canvas::write(block, fmt::format("{:.2f}", match.membership), {corner.x, below}, kSheetPatch));

@@ -20,7 +20,7 @@ nlohmann::ordered_json prototype_groups(const Model& model) {
       item["number"] = index + 1;
       item["picture"] = data_uri(prototype.patch);
       item["file"] = prototype.file;
-      item["drawn"] = prototype.synthetic;
+      item["synthetic"] = prototype.synthetic;
     }
     if (group.is_null()) continue;
     group["name"] = model.classes()[label];

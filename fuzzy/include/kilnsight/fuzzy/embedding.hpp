@@ -15,7 +15,7 @@ struct Embedding {
 
   FloatMatrix weights;  ///< Features × units.
   FloatVector bias;
-  FloatMatrix projection;  ///< Ramps × dimensions.
+  FloatMatrix projection;  ///< ReLU units × dimensions.
 
   /// Throws std::invalid_argument.
   static Embedding random(int features, int units, int dimensions, std::uint64_t seed);
