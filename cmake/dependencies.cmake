@@ -10,6 +10,7 @@ pkg_check_modules(hwy REQUIRED IMPORTED_TARGET GLOBAL libhwy)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 pkg_check_modules(icu REQUIRED IMPORTED_TARGET GLOBAL icu-uc)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET GLOBAL re2)
+pkg_check_modules(pugixml REQUIRED IMPORTED_TARGET GLOBAL pugixml)
 pkg_check_modules(codecs REQUIRED IMPORTED_TARGET GLOBAL libjpeg libpng libtiff-4>=4.5 libexif)
 
 # Debian ships OpenCV's CMake package only with all of its modules; three are enough here.

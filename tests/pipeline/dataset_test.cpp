@@ -1,50 +1,11 @@
-#include "kilnsight/pipeline/dataset.hpp"
-
-#include <opencv2/imgproc.hpp>
-
-#include "input_support.hpp"
+#include "dataset_support.hpp"
 
 namespace kilnsight::input_test {
-
-class DataSets : public InFolder {
- protected:
-  Dataset load(const std::string& below = "") const { return load_dataset({root / below}, recipe, warn); }
-
-  /// Each example as "name class", with its mask's file name if it has one.
-  static std::vector<std::string> listed(const Dataset& dataset) {
-    std::vector<std::string> lines;
-    for (const Example& example : dataset.examples) {
-      lines.push_back(example.image.name + " " + dataset.classes.at(example.label));
-      if (!example.mask.empty()) lines.back() += " " + example.mask.filename().string();
-    }
-    return lines;
-  }
-
-  cv::Mat marked_by(const std::string& bytes) const {
-    return read_mask({.image = {.name = "a.jpg"}, .label = 3, .mask = put("mask.png", bytes)}, kFrame);
-  }
-
-  std::vector<Mark> marks_in(const std::string& text) const {
-    put("data.yaml", "names: [hole, crack]");
-    put("images/a.jpg");
-    put("labels/a.txt", text);
-    return load().examples.at(0).marks;
-  }
-
-  static cv::Mat painted(int type, const cv::Scalar& value) {
-    cv::Mat mask = cv::Mat::zeros(kFrame, type);
-    mask(cv::Rect(10, 5, 20, 10)) = value;
-    return mask;
-  }
-
-  static inline const cv::Size kFrame{100, 50};
-  Recipe recipe;
-};
 
 TEST_F(DataSets, ClassFoldersWithMasks) {
   for (const char* name : {"OK/t1__a.jpg", "pinhole/t1__b.JPG", "Crack/night/t2__a.bmp", "masks/crack/night/t2__a.PNG",
                            "masks/crack/lost.png", "stray.jpg", "OK/Thumbs.db"}) {
-    put(name);
+    put_image(name);
   }
   recipe.parts.pattern = "([^/]+)__";
   const Dataset dataset = load();
@@ -89,7 +50,7 @@ TEST_F(DataSets, SeveralMergeByClassAndKeepTheirPartsApart) {
 TEST_F(DataSets, MvtecWholeOrByHalves) {
   for (const char* name : {"train/good/000.png", "test/good/000.png", "test/crack/000.png",
                            "ground_truth/crack/000_mask.png", "readme.txt"}) {
-    put(name);
+    put_image(name);
   }
   EXPECT_THAT(listed(load()), ElementsAre("test/crack/000.png crack 000_mask.png", "test/good/000.png good",
                                           "train/good/000.png good"));
@@ -101,7 +62,7 @@ TEST_F(DataSets, MvtecWholeOrByHalves) {
 TEST_F(DataSets, MasksAreNoClassAtAnyDepth) {
   for (const char* name :
        {"train/good/a.png", "train/crack/b.png", "train/masks/crack/b.bmp", "val/chip/c.png", "val/chip/masks/c.tif"}) {
-    put(name);
+    put_image(name);
   }
   EXPECT_THAT(listed(load()),
               ElementsAre("train/crack/b.png crack b.bmp", "train/good/a.png good", "val/chip/c.png chip c.tif"));
@@ -109,70 +70,110 @@ TEST_F(DataSets, MasksAreNoClassAtAnyDepth) {
   EXPECT_THAT(refusal([&] { load(); }), HasSubstr("but monday/ lies beside it; give"));
 }
 
-TEST_F(DataSets, YoloTakesAFolderOfGoodImagesAndIsGivenWhole) {
-  marks_in("0 .5 .5 .1 .1");
-  put("Good/b.jpg");
-  EXPECT_THAT(listed(load()), ElementsAre("Good/b.jpg good", "images/a.jpg hole"));
-  EXPECT_THAT(refusal([&] { load("images"); }), HasSubstr("give the folder above it"));
+TEST_F(DataSets, WithoutAGoodClassTheFoldersAreNamed) {
+  put("MT_Free/a.jpg");
+  put("MT_Crack/b.jpg");
+  EXPECT_THAT(listed(load()), ElementsAre("MT_Crack/b.jpg MT_Crack", "MT_Free/a.jpg MT_Free"));
+  EXPECT_THAT(warnings, ElementsAre(AllOf(HasSubstr("'MT_Crack', 'MT_Free'"), HasSubstr("training.good_class"))));
+
+  // Marks would let training go ahead.
+  put_image("MT_Crack/b.jpg");
+  put("MT_Crack/b.json", labelme_box("MT_Crack"));
+  EXPECT_THAT(refusal([&] { load(); }), AllOf(HasSubstr("'MT_Free'"), HasSubstr("training.good_class")));
+  fs::rename(root / "MT_Free", root / "Normal");
+  EXPECT_THAT(listed(load()), Contains("Normal/a.jpg good"));
 }
 
-TEST_F(DataSets, EveryFormOfAMaskMarksTheSamePixels) {
-  for (const std::string& bytes :
-       {encoded(".png", painted(CV_8U, 255)), encoded(".png", painted(CV_8U, 1)), encoded(".png", painted(CV_16U, 1)),
-        encoded(".tif", painted(CV_16U, 65535)), encoded(".png", painted(CV_8UC3, {0, 0, 128})),
-        encoded(".png", painted(CV_8U, 255), {cv::IMWRITE_PNG_BILEVEL, 1}), encoded(".jpg", painted(CV_8U, 255))}) {
-    EXPECT_TRUE(same_pixels(marked_by(bytes), painted(CV_8U, 255)));
-  }
-  EXPECT_TRUE(marked_by(encoded(".png", painted(CV_8U, 0))).empty());
-  EXPECT_THAT(refusal([&] { marked_by(encoded(".png", painted(CV_8U, 1).t())); }),
-              HasSubstr("mask.png: the mask is 50 x 100 pixels, but its image a.jpg is 100 x 50; draw it"));
-  EXPECT_THAT(refusal([&] { marked_by(""); }), HasSubstr("mask.png: the file is empty"));
-}
-
-TEST_F(DataSets, YoloWithSplitsEitherWayRound) {
-  put("data.yaml", "\uFEFFtrain: ../x\r\nnames:\r\n  0: hole\r\n  1: crack\r\n  2: unused\r\n");
-  for (const char* name : {"images/train/a.jpg", "images/train/b.jpg", "valid/images/a.png", "valid/images/c.png"})
+TEST_F(DataSets, RoboflowsCopiesOfAPhotographAreOnePart) {
+  const auto copy = [](const std::string& name, char hash) {
+    return name + "_jpg.rf." + std::string(32, hash) + ".jpg";
+  };
+  for (const std::string& name : {copy("train/crack/1", 'a'), copy("train/good/1", 'b'), copy("train/good/1", 'c'),
+                                  copy("train/good/10", 'd'), copy("valid/good/1", 'e')}) {
     put(name);
-  put("labels/train/a.txt", "1 .5 .5 .1 .1\n0 .5 .5 .1 .1\n0 .2 .2 .1 .1\n");
-  put("labels/train/b.txt", "");
-  put("valid/labels/a.txt", "1 .5 .5 .1 .1");
-  put("valid/labels/lost.txt", "");
-  const Dataset dataset = load("data.yaml");
-  EXPECT_THAT(dataset.classes, ElementsAre("good", "crack", "hole"));
-  EXPECT_THAT(listed(dataset), ElementsAre("images/train/a.jpg hole", "images/train/b.jpg good",
-                                           "valid/images/a.png crack", "valid/images/c.png good"));
-  EXPECT_THAT(warnings, ElementsAre(HasSubstr("count as good: 'valid/images/c.png'"), HasSubstr("lost.txt")));
-}
-
-TEST_F(DataSets, BoxesAndPolygonsGiveTheSameCorners) {
-  const std::vector<cv::Point2f> corners = {{0.1F, 0.1F}, {0.3F, 0.1F}, {0.3F, 0.3F}, {0.1F, 0.3F}};
-  for (const std::string& text :
-       {std::string("0 0.2 0.2 0.2 0.2"), std::string("0 0.1 0.1 0.3 0.1 0.3 0.3 0.1 0.3\n"),
-        std::string("\uFEFF\r\n0.0\t2e-1  .2 0.2 0.2 \r\n\r\n"), as_utf16(u"\uFEFF0 0.2 0.2 0.2 0.2\r\n")}) {
-    const std::vector<Mark> marks = marks_in(text);
-    ASSERT_EQ(marks.size(), 1) << text;
-    EXPECT_LT(cv::norm(marks[0].polygon, corners), 1e-6) << text;
   }
+  const std::vector<Example> examples = load().examples;
+  std::vector<bool> same_as_second;
+  for (const Example& example : examples) same_as_second.push_back(example.part == examples.at(2).part);
+  // "10_jpg" sorts before "1_jpg".
+  EXPECT_THAT(same_as_second, ElementsAre(false, false, true, true, true));
 }
 
-TEST_F(DataSets, BadLabelsAreRefusedWithFileLineAndCause) {
-  const auto why_not = [&](const std::string& line) { return refusal([&] { marks_in("\n" + line); }); };
-  EXPECT_THAT(why_not("0 0,2 0,2 0,2 0,2"), HasSubstr("labels/a.txt:2: '0,2' is not a number"));
-  EXPECT_THAT(why_not("0 20 10 20 10"), HasSubstr("not pixels"));
-  EXPECT_THAT(why_not("2 .2 .2 .2 .2"), HasSubstr("class 2 is not among"));
-  EXPECT_THAT(why_not("0 .2 .2 .2 .2 .97"), HasSubstr("not 6 numbers"));
-  EXPECT_THAT(why_not("0 nan .2 .2 .2"), HasSubstr("'nan' is not a number"));
-  fs::rename(root / "labels/a.txt", root / "labels/b.txt");
-  EXPECT_THAT(refusal([&] { load(); }), HasSubstr("no image has a label file"));
-  fs::remove(root / "data.yaml");
-  EXPECT_THAT(refusal([&] { load(); }), HasSubstr("no data.yaml"));
+TEST_F(DataSets, AFlatFolderHasItsLabelsBesideItsImages) {
+  for (const char* name : {"a.png", "b.png", "c.png"}) put_image(name);
+  put("a.json", labelme_box("hole"));
+  put("b.json", R"({"shapes": []})");
+  put("camera.json", R"({"gain": 2})");
+  EXPECT_THAT(listed(load()), ElementsAre("a.png hole", "b.png good", "c.png good"));
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("no labels in: 'camera.json'"), HasSubstr("count as good: 'c.png'")));
+
+  // This may be the label of c.png.
+  put("c copy.json", labelme_box("hole"));
+  EXPECT_THAT(refusal([&] { load(); }), HasSubstr("c copy.json: it matches no image, while c.png has no label"));
 }
 
-TEST_F(DataSets, YoloClassesMayStandInATextFile) {
-  put("labels/classes.txt", "hole\r\nedge chip \r\n");
-  put("images/a.jpg");
-  put("labels/a.txt", "1 .5 .5 .1 .1");
-  EXPECT_THAT(listed(load()), ElementsAre("images/a.jpg edge chip"));
+TEST_F(DataSets, MarksNameTheClassWhateverTheFolder) {
+  for (const char* name : {"crack/a.png", "crack/b.png", "crack/c.png", "chip/d.png", "good/e.png"}) put_image(name);
+  put("crack/a.json", labelme_box("Crack"));
+  put("crack/b.json", labelme_box("hole"));
+  put("crack/c.json", R"({"shapes": []})");
+  put("good/e.json", labelme_box("_background_"));
+  EXPECT_THAT(listed(load()), ElementsAre("chip/d.png chip", "crack/a.png Crack", "crack/b.png hole",
+                                          "crack/c.png Crack", "good/e.png good"));
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("mark nothing keep the class of their folder: 'crack/c.png'"),
+                                    HasSubstr("not that of their folder or tag: 'crack/b.png'")));
+  put("good/e.json", labelme_box("hole"));
+  EXPECT_THAT(refusal([&] { load(); }), HasSubstr("good/e.json: it marks a defect, but good/e.png is among the good"));
+}
+
+TEST_F(DataSets, ABatchIsNoClass) {
+  for (const char* name : {"monday/a.png", "monday/b.png", "tuesday/a.png"}) put_image(name);
+  put("monday/a.json", labelme_box("hole"));
+  EXPECT_THAT(refusal([&] { load(); }), HasSubstr("monday/b.png: it has no marks, and monday/ is not a class"));
+  put("monday/b.json", R"({"shapes": []})");
+  EXPECT_THAT(listed(load()), ElementsAre("monday/a.png hole", "monday/b.png good"));
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("left out images that have no label and are in no class folder")));
+  // Beside good/, it could be a folder of defective parts.
+  put_image("good/c.png");
+  EXPECT_THAT(refusal([&] { load(); }), HasSubstr("monday/b.png: it has no marks"));
+}
+
+TEST_F(DataSets, ATagGivesTheClassOfAnImageWithoutMarks) {
+  for (const char* name : {"a.png", "b.png"}) put_image(name);
+  put("a.json", labelme_box("hole"));
+  put("b.json", R"({"shapes": [], "flags": {"hole": true, "crack": false}})");
+  EXPECT_THAT(listed(load()), ElementsAre("a.png hole", "b.png hole"));
+  put("b.json", R"({"shapes": [], "flags": {"stain": true}})");
+  EXPECT_THAT(refusal([&] { load(); }), HasSubstr("b.json: b.png is tagged 'stain'"));
+}
+
+TEST_F(DataSets, ALabelFindsItsImageOrSaysWhyNot) {
+  for (const char* name : {"good/1.png", "hole/1.png", "hole/2.png", "hole/3.png", "hole/4.png"}) put_image(name);
+  put("saved/x.json", labelme_box("hole", R"(..\\hole\\1.png)"));
+  put("saved/2.json", labelme_box("hole", "renamed.png"));
+  put("hole/3.png.json", labelme_box("hole", R"(C:\\good\\3.png)"));
+  put("saved/y.json", labelme_box("hole", R"(D:\\good\\4.png)"));
+  for (const Example& example : load().examples) EXPECT_EQ(example.marks.size(), example.label) << example.image.name;
+  put("saved/1.json", labelme_box("hole"));
+  EXPECT_THAT(refusal([&] { load(); }), HasSubstr("saved/1.json: it could be for 'good/1.png' or for 'hole/1.png'"));
+}
+
+TEST_F(DataSets, TwoLabelsOfOneImageMustAgree) {
+  put_image("a.png");
+  put("a.json", labelme_box("hole"));
+  put("classes.txt", "hole");
+  put("a.txt", "0 0.19 0.2 0.2 0.2");
+  EXPECT_EQ(load().examples.at(0).marks.size(), 1);
+  put("a.txt", "0 0.5 0.2 0.2 0.2");
+  EXPECT_THAT(refusal([&] { load(); }), HasSubstr("a.json and a.txt mark a.png differently"));
+}
+
+TEST_F(DataSets, AMarkedImageThatCannotBeReadIsLeftOutByName) {
+  put("good/a.png");
+  put("hole/b.png");
+  put("hole/b.json", labelme_box("hole"));
+  EXPECT_THAT(listed(load()), ElementsAre("good/a.png good"));
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("cannot be read: 'hole/b.png'")));
 }
 
 }  // namespace kilnsight::input_test

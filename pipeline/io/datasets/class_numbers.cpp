@@ -16,7 +16,11 @@ constexpr std::size_t kMaxDefectClasses = 100;
 
 bool ClassNumbers::is_good(const std::string& name) const {
   const std::string lower = lower_case(name);
-  return lower == "good" || lower == (good_class_.empty() ? "ok" : good_class_);
+  return lower == "good" || (good_class_.empty() ? lower == "ok" || lower == "normal" : lower == good_class_);
+}
+
+bool ClassNumbers::marks_good(const std::string& name) const {
+  return is_good(name) || lower_case(name) == "background" || name == "_background_" || name == "__background__";
 }
 
 int ClassNumbers::number(const std::string& name, const std::filesystem::path& folder) {
@@ -31,6 +35,8 @@ int ClassNumbers::number(const std::string& name, const std::filesystem::path& f
   }
   if (lower == "unknown")
     throw InputError(folder, "'unknown' is what records call a defect of no trained class; rename that class");
+  if (lower == "__ignore__")
+    throw InputError(folder, "areas marked '__ignore__' cannot be left out; mark them as a defect, or remove them");
   const std::string shown = printable(name);
   const auto found = std::ranges::find(names_, lower_case(shown), lower_case);
   if (found != names_.end()) return static_cast<int>(found - names_.begin());

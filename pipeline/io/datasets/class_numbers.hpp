@@ -12,6 +12,9 @@ class ClassNumbers {
   explicit ClassNumbers(const std::string& good_class) : good_class_(lower_case(good_class)) {}
 
   bool is_good(const std::string& name) const;
+  /// Labels have one more name for good surface, which a folder's could not be trusted to mean.
+  bool marks_good(const std::string& name) const;
+  std::string good_name() const { return good_class_.empty() ? "good" : good_class_; }
   /// `folder` is the data set, for errors.
   int number(const std::string& name, const std::filesystem::path& folder);
   const Names& names() const { return names_; }

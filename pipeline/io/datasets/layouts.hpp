@@ -1,22 +1,38 @@
 #pragma once
 
-#include "io/datasets/class_numbers.hpp"
-#include "io/datasets/listing.hpp"
-#include "kilnsight/pipeline/dataset.hpp"
+#include <string>
+#include <string_view>
 
-// One reader for each layout of a data set. They throw InputError.
+#include "kilnsight/pipeline/names.hpp"
+
+// What the names of folders mean in the layouts that labelling tools write. Paths have "/" and end in a file's name.
 namespace kilnsight {
 
-/// Class folders, directly in `folder` or below train/, val/ and test/ as in MVTec AD. Leaves `part` unset.
-std::vector<Example> read_class_folders(const std::filesystem::path& folder, const Listing& listing,
-                                        ClassNumbers& classes, const Notify& warn);
+enum class FolderRole {
+  /// A name of the user's own, such as a class.
+  named,
+  split,
+  images,
+  labels,
+  masks,
+  /// Other views of the same labels, such as masks by instance and previews.
+  by_products,
+};
+
+FolderRole role_of(std::string_view folder);
+
+/// The folders that lead to a file.
+Names folders_of(std::string_view path);
+
+bool lies_in(std::string_view path, FolderRole role);
+
+/// The first of a file's folders that the user named; empty if there is none.
+std::string named_folder(std::string_view path);
+
+/// What the path of an image shares with that of its label: the folders in lower case, less images/, labels/ and so on.
+Names place_of(std::string_view path);
 
 /// Whether a folder of this name would be read as a class of defects, and not as good or as a part of some layout.
 bool can_name_a_defect(const std::string& folder);
-
-bool is_yolo_layout(const Listing& listing);
-/// Leaves `part` unset.
-std::vector<Example> read_yolo(const std::filesystem::path& folder, const Listing& listing, ClassNumbers& classes,
-                               const Notify& warn);
 
 }  // namespace kilnsight

@@ -61,7 +61,9 @@ class FolderWalk {
     const bool is_folder = entry.is_directory(ignored);
     // The last two hold macOS's and Synology's thumbnails and attributes.
     const bool hidden = leaf.starts_with('.') || leaf == "__MACOSX" || leaf == "@eaDir";
-    if (!is_folder && is_sidecar(leaf)) {
+    // Darknet's lists of classes and its settings.
+    const bool is_darknet = leaf.ends_with(".names") || leaf.ends_with(".labels") || leaf == "obj.data";
+    if (!is_folder && (is_sidecar(leaf) || is_darknet)) {
       if (!hidden) listing_.sidecars.push_back(prefix + leaf);
     } else if (hidden) {
       hidden_.push_back(prefix + leaf);
@@ -86,10 +88,7 @@ class FolderWalk {
 
 Listing list_folder(const fs::path& folder, const Notify& warn) { return FolderWalk(folder).run(warn); }
 
-bool is_in_mask_folder(std::string_view name) {
-  const std::string top = lower_case(name.substr(0, name.find('/') + 1));
-  return top == "masks/" || top == "ground_truth/";
-}
+bool is_yaml(const std::string& name) { return extension_of(name) == "yaml" || extension_of(name) == "yml"; }
 
 void warn_of_files(const Notify& warn, const fs::path& folder, std::string_view what, const Names& names) {
   if (!warn || names.empty()) return;

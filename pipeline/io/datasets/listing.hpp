@@ -16,8 +16,7 @@ struct Listing {
 /// Throws InputError if the folder itself cannot be read.
 Listing list_folder(const std::filesystem::path& folder, const Notify& warn);
 
-/// Whether a path starts with the folder in which a data set keeps its masks.
-bool is_in_mask_folder(std::string_view name);
+bool is_yaml(const std::string& name);
 
 /// One warning for many files, if there are any: "<folder>: <what>: 'a' and 2 more".
 void warn_of_files(const Notify& warn, const std::filesystem::path& folder, std::string_view what, const Names& names);

@@ -19,6 +19,12 @@ Names distinct_names(const std::vector<FoundImage>& images);
 Names part_ids(const std::vector<FoundImage>& images, const Names& names, const PartOptions& options,
                const Notify& warn);
 
+/// What follows the last "/", and what comes before it.
+inline std::string leaf_of(const std::string& path) { return path.substr(path.rfind('/') + 1); }
+inline std::string parent_of(const std::string& path) {
+  return path.substr(0, path.find('/') == path.npos ? 0 : path.rfind('/'));
+}
+
 /// The absolute path, without "." or "..", and ending in "/".
 std::string folder_prefix(const std::filesystem::path& folder);
 

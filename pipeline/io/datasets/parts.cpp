@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "io/datasets/listing.hpp"
+#include "io/datasets/masks/mask_files.hpp"
 #include "io/datasets/naming.hpp"
 #include "kilnsight/pipeline/error.hpp"
 
@@ -15,10 +16,7 @@ namespace fs = std::filesystem;
 /// A data set's masks are no photographs of parts.
 Names photographs_in(const fs::path& folder, const Notify& warn) {
   Names images = list_folder(folder, warn).images;
-  Names masks;
-  std::ranges::copy_if(images, std::back_inserter(masks), is_in_mask_folder);
-  std::erase_if(images, is_in_mask_folder);
-  warn_of_files(warn, folder, "left out masks", masks);
+  warn_of_files(warn, folder, "left out masks", take_masks(folder, images));
   return images;
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <map>
 #include <opencv2/core/mat.hpp>
 #include <string>
 #include <vector>
@@ -12,10 +14,20 @@ namespace kilnsight {
 
 inline constexpr int kGood = 0;
 
-/// A YOLO box or polygon, in shares of the image's width and height.
+/// The outline of a defect, in shares of the image's width and height. It runs clockwise along the edges of pixels.
 struct Mark {
   int label = kGood;
   std::vector<cv::Point2f> polygon;
+};
+
+/// As 0xRRGGBB. A number in a grey mask is in all three places.
+using MaskColour = std::uint32_t;
+
+/// What the colours of a mask stand for.
+struct MaskPalette {
+  MaskColour background = 0;
+  /// Indices into Dataset::classes. Any other colour has the class of the example.
+  std::map<MaskColour, int> classes;
 };
 
 struct Example {
@@ -24,9 +36,12 @@ struct Example {
   std::string part;
   /// Index into Dataset::classes. For an image with marks, the most frequent of theirs.
   int label = kGood;
-  /// Empty where the image has no mask.
+  /// Empty where the image has no mask, or has marks, which then take in what the mask adds.
   std::filesystem::path mask;
   std::vector<Mark> marks;
+  MaskPalette palette;
+  /// Whether `parts.pattern` gave `part`, so that it is not the same part as any that only looks like it.
+  bool part_is_given = false;
 };
 
 struct Dataset {
@@ -35,11 +50,12 @@ struct Dataset {
   std::vector<Example> examples;
 };
 
-/// Reads class folders, YOLO's layout or MVTec AD's, and merges several data sets by class name. Throws InputError.
-Dataset load_dataset(const std::vector<std::filesystem::path>& folders, const Recipe& recipe, const Notify& warn);
+/// Reads folders of images with any labels and masks, or YOLO's YAML files, and merges them by class name.
+/// Throws InputError.
+Dataset load_dataset(const std::vector<std::filesystem::path>& paths, const Recipe& recipe, const Notify& warn);
 
-/// 255 where the example's mask marks a defect (CV_8U); empty if it has no mask, or a blank one. Throws InputError for
-/// a mask that does not fit a frame of this size.
+/// The index in Dataset::classes of each pixel (CV_8U), which is 0 where the surface is good; empty if the example has
+/// no mask, or a blank one. Throws InputError for a mask that does not fit a frame of this size.
 cv::Mat read_mask(const Example& example, cv::Size frame);
 
 }  // namespace kilnsight

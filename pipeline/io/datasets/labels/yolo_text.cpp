@@ -1,18 +1,16 @@
-#include "io/datasets/yolo_text.hpp"
+#include "io/datasets/labels/yolo_text.hpp"
 
-#include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <cmath>
 #include <sstream>
 
 #include "base/text.hpp"
-#include "config/yaml.hpp"
-#include "kilnsight/pipeline/error.hpp"
 
 namespace kilnsight {
 namespace {
 
-std::vector<double> label_numbers(const std::string& line) {
+std::vector<double> line_numbers(const std::string& line) {
   std::vector<double> numbers;
   std::istringstream words(line.substr(0, line.find('#')));
   for (std::string word; words >> word;) {
@@ -25,7 +23,7 @@ std::vector<double> label_numbers(const std::string& line) {
   return numbers;
 }
 
-Mark mark_from_numbers(const std::vector<double>& numbers, const std::map<int, std::string>& names) {
+Shape yolo_shape(std::vector<double> numbers, const NumberedNames& names) {
   if (numbers.size() < 5 || numbers.size() % 2 == 0) {
     throw InputError(fmt::format("expected 'class x y width height' or 'class x1 y1 x2 y2 x3 y3 ...', not {} numbers",
                                  numbers.size()));
@@ -34,53 +32,52 @@ Mark mark_from_numbers(const std::vector<double>& numbers, const std::map<int, s
   if (label != std::floor(label) || std::abs(label) > INT32_MAX || !names.contains(static_cast<int>(label))) {
     throw InputError(fmt::format("class {} is not among the data set's names", label));
   }
+  numbers.erase(numbers.begin());
   // Labelling tools let a mark overhang the image a little.
   constexpr double kOverhang = 0.1;
-  Mark mark{.label = static_cast<int>(label)};
-  for (std::size_t i = 1; i < numbers.size(); i += 2) {
-    for (const double share : {numbers[i], numbers[i + 1]}) {
-      if (share < -kOverhang || share > 1 + kOverhang) {
-        throw InputError(
-            fmt::format("{} is outside the image; give shares of its size from 0 to 1, not pixels", share));
-      }
-    }
-    mark.polygon.emplace_back(numbers[i], numbers[i + 1]);
+  for (const double share : numbers) {
+    if (share < -kOverhang || share > 1 + kOverhang)
+      throw InputError(fmt::format("{} is outside the image; give shares of its size from 0 to 1, not pixels", share));
   }
-  if (mark.polygon.size() == 2) {
-    const cv::Point2f centre = mark.polygon[0];
-    const cv::Point2f half = mark.polygon[1] / 2;
+  Shape shape{names.at(static_cast<int>(label)), paired(numbers)};
+  if (shape.corners.size() == 2) {
+    const cv::Point2d centre = shape.corners[0];
+    const cv::Point2d half = shape.corners[1] / 2;
     if (half.x < 0 || half.y < 0) throw InputError("a box's width and height cannot be negative");
-    const cv::Point2f across(half.x, -half.y);
-    mark.polygon = {centre - half, centre + across, centre + half, centre - across};
+    shape.corners = box_corners(centre - half, centre + half);
   }
-  return mark;
+  return shape;
 }
 
 }  // namespace
 
-std::vector<Mark> parse_yolo_labels(const std::string& text, const std::map<int, std::string>& names,
-                                    const std::string& source) {
-  std::vector<Mark> marks;
+bool starts_like_yolo(const std::string& text) {
+  static const RE2 first_line(R"(^\s*\d+(\.0*)?([ \t,;]+-?[01]?\.?\d[\d.eE-]*){4})");
+  return RE2::PartialMatch(text, first_line);
+}
+
+Annotation parse_yolo_labels(const std::string& text, const NumberedNames& names, const std::string& source) {
+  Annotation annotation{.in_shares = true};
   std::istringstream lines(text);
   std::string line;
   for (int number = 1; std::getline(lines, line); ++number) {
-    try {
-      const std::vector<double> numbers = label_numbers(line);
-      if (!numbers.empty()) marks.push_back(mark_from_numbers(numbers, names));
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("{}:{}: {}", source, number, error.what()));
-    }
+    reading(fmt::format("{}:{}", source, number), [&] {
+      if (std::vector<double> numbers = line_numbers(line); !numbers.empty())
+        annotation.add(yolo_shape(std::move(numbers), names));
+    });
   }
-  return marks;
+  return annotation;
 }
 
-std::map<int, std::string> parse_yolo_names(const std::string& yaml, const std::string& source) {
-  const YamlValue root = parse_yaml(yaml, source);
+NumberedNames yolo_names(const YamlValue& root, const std::string& source) {
   const auto list = std::ranges::find(root.as_map(), "names", &YamlValue::name);
   if (list == root.items.end() || list->items.empty()) {
     YamlValue{.place = source}.refuse("expected the classes, as in 'names: [crack, pinhole]'");
   }
-  std::map<int, std::string> names;
+  // A line of key points has the form of a polygon's.
+  if (const auto pose = std::ranges::find(root.items, "kpt_shape", &YamlValue::name); pose != root.items.end())
+    pose->refuse("poses are not read; export boxes or polygons");
+  NumberedNames names;
   for (const YamlValue& item : list->items) {
     YamlValue key = item;
     key.kind = YamlValue::Kind::scalar;
@@ -88,6 +85,13 @@ std::map<int, std::string> parse_yolo_names(const std::string& yaml, const std::
     if (item.as_text().empty()) item.refuse("a class has no name");
     if (!names.emplace(key.as_integer({0}), item.text).second) item.refuse("given twice");
   }
+  return names;
+}
+
+NumberedNames parse_name_list(const std::string& text) {
+  NumberedNames names;
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines >> std::ws, line);) names.emplace(names.size(), trimmed(line));
   return names;
 }
 
