@@ -94,6 +94,7 @@ TEST_F(DataSets, RoboflowsCopiesOfAPhotographAreOnePart) {
   }
   const std::vector<Example> examples = load().examples;
   std::vector<bool> same_as_second;
+  same_as_second.reserve(examples.size());
   for (const Example& example : examples) same_as_second.push_back(example.part == examples.at(2).part);
   // "10_jpg" sorts before "1_jpg".
   EXPECT_THAT(same_as_second, ElementsAre(false, false, true, true, true));

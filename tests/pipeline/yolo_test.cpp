@@ -92,7 +92,8 @@ TEST_F(YoloSets, TheYamlFileThatIsGivenNamesTheClassesAndTheImages) {
            {"tiles/mine.yaml", "train: ../images/train\nval: 'images\\val'\ntest: ''"},
            {"tiles/mine.yaml", "path: tiles\ntrain: some.txt"},
            {"settings/mine.yml", "path: ../tiles\ntrain: [images/train, images/val]\nval: images/train"},
-           {"settings/mine.yml", "path: " + absolute + "/images\ntrain: train\ntest: " + absolute + "/images/val"}}) {
+           {"settings/mine.yml",
+            cv::format("path: %s/images\ntrain: train\ntest: %s/images/val", absolute.c_str(), absolute.c_str())}}) {
     put(file, text + "\nnames: [hole]");
     EXPECT_THAT(listed(load(file)), ElementsAre("images/train/a.jpg hole", "images/val/a.jpg hole")) << text;
   }

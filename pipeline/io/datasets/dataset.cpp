@@ -25,10 +25,10 @@ void sort_marks(Example& example) {
   };
   std::vector<Mark>& marks = example.marks;
   std::ranges::sort(marks, before);
-  marks.erase(std::ranges::unique(marks, std::not_fn(before)).begin(), marks.end());
-  const auto frequency = [&](const Mark& mark) {
-    return std::ranges::equal_range(marks, mark.label, {}, &Mark::label).size();
-  };
+  marks.erase(std::unique(marks.begin(), marks.end(), std::not_fn(before)), marks.end());
+  std::map<int, int> counts;
+  for (const Mark& mark : marks) ++counts[mark.label];
+  const auto frequency = [&](const Mark& mark) { return counts[mark.label]; };
   if (!marks.empty()) example.label = std::ranges::max_element(marks, {}, frequency)->label;
 }
 

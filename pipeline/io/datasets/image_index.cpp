@@ -21,7 +21,7 @@ std::string index_key(const std::string& folder, const std::string& name) {
 Names merged(Names words, const Names& more) {
   words.insert(words.end(), more.begin(), more.end());
   std::ranges::sort(words);
-  words.erase(std::ranges::unique(words).begin(), words.end());
+  words.erase(std::unique(words.begin(), words.end()), words.end());
   return words;
 }
 
@@ -37,8 +37,8 @@ ImageIndex::ImageIndex(const Names& images) : images_(images) {
 }
 
 std::optional<std::size_t> ImageIndex::at(const std::filesystem::path& path) const {
-  const auto found = std::ranges::equal_range(images_, path.lexically_normal().string());
-  return found.empty() ? std::nullopt : std::optional<std::size_t>(found.begin() - images_.begin());
+  const auto [first, last] = std::equal_range(images_.begin(), images_.end(), path.lexically_normal().string());
+  return first == last ? std::nullopt : std::optional<std::size_t>(first - images_.begin());
 }
 
 std::optional<std::size_t> ImageIndex::named_like(const std::string& file, const std::string& name) const {

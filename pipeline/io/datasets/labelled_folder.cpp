@@ -11,7 +11,8 @@ namespace fs = std::filesystem;
 
 LabelledFolder::LabelledFolder(Selection selection, const ClassNumbers& classes, const Notify& warn)
     : folder(selection.folder), classes_(classes), own_name_(leaf_of(parent_of(folder_prefix(folder)))) {
-  auto& [names, sidecars] = selection.listing;
+  Names& names = selection.listing.images;
+  const Names& sidecars = selection.listing.sidecars;
   Names masks = take_masks(folder, names);
   std::erase_if(masks, [](const std::string& mask) { return lies_in(mask, FolderRole::by_products); });
   // MVTec's test/ folder, given alone, has its masks beside it.

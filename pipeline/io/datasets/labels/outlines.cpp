@@ -92,7 +92,8 @@ std::vector<cv::Point> in_whole_pixels(const Corners& corners, cv::Size image) {
   std::vector<cv::Point> all;
   for (const cv::Point2d at : corners) all.emplace_back(rounded(at.x, image.width), rounded(at.y, image.height));
   if (cv::contourArea(all, /*oriented=*/true) < 0) std::ranges::reverse(all);
-  std::ranges::rotate(all, std::ranges::min_element(all, {}, [](cv::Point at) { return std::pair(at.y, at.x); }));
+  const auto top = std::ranges::min_element(all, {}, [](cv::Point at) { return std::pair(at.y, at.x); });
+  std::rotate(all.begin(), top, all.end());
 
   all.push_back(all.front());
   std::vector<cv::Point> kept;

@@ -43,7 +43,7 @@ fs::path yaml_root(const fs::path& beside, const YamlValue& yaml, const Notify& 
   const auto path = std::ranges::find(yaml.items, "path", &YamlValue::name);
   if (path == yaml.items.end() || path->kind == YamlValue::Kind::nothing) return beside;
   for (const fs::path& base : {beside, beside / "..", fs::current_path()}) {
-    if (const fs::path root = (base / with_slashes(path->as_text())).lexically_normal(); is_there(root)) return root;
+    if (fs::path root = (base / with_slashes(path->as_text())).lexically_normal(); is_there(root)) return root;
   }
   if (warn)
     warn(printable(path->place) + ": path " + in_quotes(path->text) + " is not there, so the file's folder is used");

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <ranges>
 #include <set>
 
 #include "base/in_order.hpp"
@@ -45,14 +44,14 @@ void survey_masks(const fs::path& folder, std::vector<Mask>& masks) {
 /// Without a legend, the background is the colour that surrounds most masks, and black if none does.
 void survey_on_common_background(const fs::path& folder, std::vector<Mask>& masks) {
   survey_masks(folder, masks);
-  auto unnamed = masks | std::views::filter(std::not_fn(&Mask::has_legend));
   std::map<MaskColour, int> votes = {{0, 0}};
-  for (const Mask& mask : unnamed) {
-    if (mask.border) ++votes[*mask.border];
+  for (const Mask& mask : masks) {
+    if (!mask.has_legend && mask.border) ++votes[*mask.border];
   }
   const MaskColour background =
       std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;
-  for (Mask& mask : unnamed) {
+  for (Mask& mask : masks) {
+    if (mask.has_legend) continue;
     mask.background = background;
     if (!mask.border || mask.border == background) continue;
     throw InputError(folder / mask.file,
