@@ -28,7 +28,7 @@ Evaluation run_trial(const EvaluateArguments& arguments) {
   const Paths& paths = arguments.paths;
   if (arguments.folds > 0) {
     const Recipe recipe = load_recipe(changes);
-    return cross_validate(load_dataset(paths, recipe, warn), recipe, arguments.folds, options);
+    return cross_validate(load_dataset(paths, recipe, warn, DatasetUse::training), recipe, arguments.folds, options);
   }
   if (paths.size() < 2) throw InputError("give a model and a data set, or --folds and a data set");
   const Inspector inspector(require_model(paths.front()), changes);

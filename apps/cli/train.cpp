@@ -32,7 +32,7 @@ void prepare_model_file(const std::filesystem::path& file, const RecipeChanges& 
 
 void run_train(const TrainArguments& arguments) {
   const Recipe recipe = load_recipe(arguments.changes);
-  const Dataset dataset = load_dataset(arguments.datasets, recipe, warn);
+  const Dataset dataset = load_dataset(arguments.datasets, recipe, warn, DatasetUse::training);
   prepare_model_file(arguments.model, arguments.changes);
 
   const Training training = [&] {
@@ -52,7 +52,7 @@ void run_train(const TrainArguments& arguments) {
 void add_train(CLI::App& app) {
   const auto arguments = std::make_shared<TrainArguments>();
   CLI::App& command = *app.add_subcommand("train", "Learn a model from good images, and any defective ones");
-  command.add_option("DATASET", arguments->datasets, "Class folders, or YOLO's or MVTec AD's layout")
+  command.add_option("DATASET", arguments->datasets, "Class folders, labelled images, or a YOLO YAML file")
       ->type_name("")
       ->required();
   command.add_option("-o,--output", arguments->model, "The model file to write")->type_name("MODEL")->required();

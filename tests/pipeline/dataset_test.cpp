@@ -75,6 +75,7 @@ TEST_F(DataSets, WithoutAGoodClassTheFoldersAreNamed) {
   put("MT_Crack/b.jpg");
   EXPECT_THAT(listed(load()), ElementsAre("MT_Crack/b.jpg MT_Crack", "MT_Free/a.jpg MT_Free"));
   EXPECT_THAT(warnings, ElementsAre(AllOf(HasSubstr("'MT_Crack', 'MT_Free'"), HasSubstr("training.good_class"))));
+  EXPECT_EQ(refusal([&] { load_dataset({root}, recipe, {}, DatasetUse::training); }), warnings.at(0));
 
   // Marks would let training go ahead.
   put_image("MT_Crack/b.jpg");

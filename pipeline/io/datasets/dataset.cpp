@@ -61,9 +61,8 @@ void join_augmented_copies(std::vector<Example>& examples) {
   }
 }
 
-/// Defective images alone can be evaluated, and marked ones trained on. But marks would let training go ahead with a
-/// folder of good images as one more defect.
-void check_for_good_class(const Dataset& dataset, const Notify& warn) {
+/// Marked images alone can be trained on, but not beside a class without marks, which may be the good one.
+void check_for_good_class(const Dataset& dataset, DatasetUse use, const Notify& warn) {
   std::set<int> unmarked;
   std::set<int> marked;
   for (const Example& example : dataset.examples) {
@@ -78,13 +77,13 @@ void check_for_good_class(const Dataset& dataset, const Notify& warn) {
       "there is no good class, only {}; put good images in a folder good/, or set training.good_class to the name of "
       "theirs",
       fmt::join(found, ", "));
-  if (!marked.empty()) throw InputError(message);
+  if (use == DatasetUse::training || !marked.empty()) throw InputError(message);
   if (warn) warn(message);
 }
 
 }  // namespace
 
-Dataset load_dataset(const std::vector<fs::path>& paths, const Recipe& recipe, const Notify& warn) {
+Dataset load_dataset(const std::vector<fs::path>& paths, const Recipe& recipe, const Notify& warn, DatasetUse use) {
   Dataset dataset;
   ClassNumbers classes(recipe.training.good_class);
   std::list<fs::path> folders;
@@ -112,7 +111,7 @@ Dataset load_dataset(const std::vector<fs::path>& paths, const Recipe& recipe, c
   join_augmented_copies(dataset.examples);
   dataset.classes = classes.names();
   sort_classes_by_name(dataset);
-  check_for_good_class(dataset, warn);
+  check_for_good_class(dataset, use, warn);
   return dataset;
 }
 

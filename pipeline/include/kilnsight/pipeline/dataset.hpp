@@ -40,7 +40,7 @@ struct Example {
   std::filesystem::path mask;
   std::vector<Mark> marks;
   MaskPalette palette;
-  /// Whether `parts.pattern` gave `part`, so that it is not the same part as any that only looks like it.
+  /// Whether `parts.pattern` gave `part`.
   bool part_is_given = false;
 };
 
@@ -50,9 +50,13 @@ struct Dataset {
   std::vector<Example> examples;
 };
 
+/// Defective images alone can be evaluated. Training needs good ones too, unless marks say which surface is good.
+enum class DatasetUse { any, training };
+
 /// Reads folders of images with any labels and masks, or YOLO's YAML files, and merges them by class name.
 /// Throws InputError.
-Dataset load_dataset(const std::vector<std::filesystem::path>& paths, const Recipe& recipe, const Notify& warn);
+Dataset load_dataset(const std::vector<std::filesystem::path>& paths, const Recipe& recipe, const Notify& warn,
+                     DatasetUse use = DatasetUse::any);
 
 /// The index in Dataset::classes of each pixel (CV_8U), which is 0 where the surface is good; empty if the example has
 /// no mask, or a blank one. Throws InputError for a mask that does not fit a frame of this size.
