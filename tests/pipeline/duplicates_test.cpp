@@ -10,8 +10,8 @@ namespace kilnsight::input_test {
 
 class RepeatedShots : public ::testing::Test {
  protected:
-  cv::Mat texture(double blur, double contrast) {
-    cv::Mat noise(180, 200, CV_32F);
+  cv::Mat texture(double blur, double contrast, cv::Size size = {200, 180}) {
+    cv::Mat noise(size, CV_32F);
     random.fill(noise, cv::RNG::NORMAL, 0, 1);
     cv::GaussianBlur(noise, noise, {}, blur);
     return noise * (contrast * std::sqrt(noise.total()) / cv::norm(noise));
@@ -51,6 +51,34 @@ TEST_F(RepeatedShots, TilesOfOnePrintStayApart) {
     EXPECT_EQ(std::set(groups.begin(), groups.end()).size(), 20);
     EXPECT_EQ(groups[20], groups[4]);
   }
+}
+
+TEST_F(RepeatedShots, ALogoJoinsNoTilesAndHidesNoShot) {
+  cv::Mat logo(180, 200, CV_32F, 1);
+  cv::putText(logo, "KILN", {50, 105}, cv::FONT_HERSHEY_SIMPLEX, 1.4, 0.3, 4);
+  std::vector<Fingerprint> prints;
+  std::vector<int> expected;
+  for (int tile = 0; tile < 30; ++tile) {
+    const cv::Mat surface = logo.mul(140 + texture(1, 2));
+    for (int shots = tile == 7 ? 2 : 1; shots > 0; --shots) {
+      prints.push_back(shot(surface));
+      expected.push_back(tile);
+    }
+  }
+  EXPECT_EQ(group_shots(prints), expected);
+}
+
+TEST_F(RepeatedShots, LargeTilesOfOnePatternDifferInTheirFinestGrain) {
+  const cv::Size size(1700, 1700);
+  cv::Mat veins;
+  cv::resize(texture(0.5, 8, size / 8), veins, size, 0, 0, cv::INTER_CUBIC);
+  const auto at = [](const cv::Mat& surface, cv::Point shift) {
+    return features::fingerprint(cv::Mat1b(surface(cv::Rect(shift, cv::Size(1600, 1600)))));
+  };
+  const cv::Mat tile = 120 + veins + texture(0.7, 5, size);
+  const std::vector prints = {at(tile, {0, 0}), at(120 + veins + texture(0.7, 5, size), {0, 0}), at(tile, {71, 44})};
+  EXPECT_GT(features::grain_likeness(prints[0], prints[1]), 0.9);
+  EXPECT_THAT(group_shots(prints), ElementsAre(0, 1, 0));
 }
 
 TEST_F(RepeatedShots, CopiesJoinHoweverMany) {

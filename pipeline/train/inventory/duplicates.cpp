@@ -11,6 +11,9 @@
 namespace kilnsight {
 namespace {
 
+/// Tiles with one face of a printed stone pattern reach 0.4.
+constexpr float kLeastLikeness = 0.45F;
+
 /// Likeness that a shared print cannot explain.
 constexpr float kCertainLikeness = 0.9F;
 
@@ -75,9 +78,9 @@ std::vector<int> group_shots(std::span<const Fingerprint> prints) {
   if (prints.empty()) return {};
   std::vector<FramePair> pairs = candidate_pairs(prints);
   tbb::parallel_for(std::size_t{0}, pairs.size(), [&](std::size_t i) {
-    pairs[i].likeness = features::grain_likeness(prints[pairs[i].first], prints[pairs[i].second]);
+    pairs[i].likeness = features::fine_grain_likeness(prints[pairs[i].first], prints[pairs[i].second]);
   });
-  std::erase_if(pairs, [](const FramePair& pair) { return pair.likeness < features::kSameSurface; });
+  std::erase_if(pairs, [](const FramePair& pair) { return pair.likeness < kLeastLikeness; });
   while (true) {
     Groups joined(prints.size());
     for (const FramePair& pair : pairs) joined.join(pair.first, pair.second);
