@@ -27,6 +27,7 @@ constexpr double kOddRatio = 1.5;
 std::vector<std::string> advice_on(const Photograph& photograph) {
   const auto& [outline, exposure, histogram] = photograph.capture;
   std::vector<std::string> advice;
+  if (!photograph.mosaic_advice.empty()) advice.push_back(photograph.mosaic_advice);
   if (outline.cut)
     advice.emplace_back("The outline runs out of the frame: move the camera, or leave rails out with capture.region.");
   if (outline.faint()) {
@@ -97,7 +98,8 @@ void check_photographs(std::span<const ImageFile> images, const CaptureOptions& 
                        const std::optional<std::filesystem::path>& folder, const DiagnosticsOutput& output) {
   if (folder) prepare_output_folder(*folder);
   const auto check = [&](const ImageFile&, const std::string& name, const cv::Mat& frame) {
-    Photograph photograph{name, frame.size(), features::measure_capture(frame, options.find_part)};
+    Photograph photograph{name, frame.size(), features::measure_capture(frame, options.find_part),
+                          advice_on_mosaic(frame)};
     if (folder) write_file(place_below(*folder, name + ".check.jpg"), encode_jpeg(check_picture(frame, photograph)));
     return photograph;
   };

@@ -11,7 +11,11 @@ struct Photograph {
   std::string name;
   cv::Size size;
   features::Capture capture;
+  std::string mosaic_advice;
 };
+
+/// What to set if the frame is a raw Bayer mosaic; otherwise empty. The frame may be a region of a larger one.
+std::string advice_on_mosaic(const cv::Mat& frame);
 
 /// Its measures, and any advice, on one line.
 std::string photograph_in_words(const Photograph& photograph);
