@@ -128,6 +128,22 @@ TEST_F(DataSets, MarksNameTheClassWhateverTheFolder) {
   EXPECT_THAT(refusal([&] { load(); }), HasSubstr("good/e.json: it marks a defect, but good/e.png is among the good"));
 }
 
+TEST_F(DataSets, NamesMatchHoweverUnicodeSpellsThem) {
+  put_image("good/a.png");
+  put_image("fe\u0302lure fine/e\u0301mail.png");
+  put_image("fe\u0302lure fine/unmarked.png");
+  put("labels/1.json", labelme_box("F\u00caLURE\u00a0fine", "\u00e9mail.png"));
+  const Dataset dataset = load();
+  EXPECT_EQ(dataset.classes.size(), 2);
+  EXPECT_EQ(dataset.examples.at(0).marks.size(), 1);
+  EXPECT_THAT(warnings, IsEmpty());
+
+  // Bytes that are no UTF-8 still tell two classes apart.
+  put_image("\xe9/a.png");
+  put_image("\xe8/a.png");
+  EXPECT_EQ(load().classes.size(), 4);
+}
+
 TEST_F(DataSets, ABatchIsNoClass) {
   for (const char* name : {"monday/a.png", "monday/b.png", "tuesday/a.png"}) put_image(name);
   put("monday/a.json", labelme_box("hole"));

@@ -136,6 +136,8 @@ TEST_F(Masks, TakeTheirClassesFromALegend) {
   }
   put("labelmap.txt", "background:0,0,0::\nhole:red::");
   EXPECT_THAT(refusal([&] { load(); }), HasSubstr("labelmap.txt:2: 'red' is not a colour"));
+  put("labelmap.txt", "# label:color_rgb:parts:actions\n");
+  EXPECT_THAT(refusal([&] { load(); }), HasSubstr("labelmap.txt: it names no classes"));
 }
 
 TEST_F(Masks, AddToMarksWhatThoseLack) {

@@ -15,30 +15,30 @@ constexpr std::size_t kMaxDefectClasses = 100;
 }  // namespace
 
 bool ClassNumbers::is_good(const std::string& name) const {
-  const std::string lower = lower_case(name);
-  return lower == "good" || (good_class_.empty() ? lower == "ok" || lower == "normal" : lower == good_class_);
+  const std::string key = name_key(name);
+  return key == "good" || (good_class_.empty() ? key == "ok" || key == "normal" : key == good_class_);
 }
 
 bool ClassNumbers::marks_good(const std::string& name) const {
-  return is_good(name) || lower_case(name) == "background" || name == "_background_" || name == "__background__";
+  return is_good(name) || name_key(name) == "background" || name == "_background_" || name == "__background__";
 }
 
 int ClassNumbers::number(const std::string& name, const std::filesystem::path& folder) {
-  const std::string lower = lower_case(name);
+  const std::string key = name_key(name);
   if (is_good(name)) {
-    if (!good_class_.empty() && !good_met_as_.empty() && good_met_as_ != lower) {
+    if (!good_class_.empty() && !good_met_as_.empty() && good_met_as_ != key) {
       throw InputError(folder, fmt::format("training.good_class is {}, but there is a class 'good' too; rename one",
                                            in_quotes(good_class_)));
     }
-    good_met_as_ = lower;
+    good_met_as_ = key;
     return kGood;
   }
-  if (lower == "unknown")
+  if (key == "unknown")
     throw InputError(folder, "'unknown' is what records call a defect of no trained class; rename that class");
-  if (lower == "__ignore__")
+  if (key == "__ignore__")
     throw InputError(folder, "areas marked '__ignore__' cannot be left out; mark them as a defect, or remove them");
   const std::string shown = printable(name);
-  const auto found = std::ranges::find(names_, lower_case(shown), lower_case);
+  const auto found = std::ranges::find(names_, name_key(shown), name_key);
   if (found != names_.end()) return static_cast<int>(found - names_.begin());
   if (names_.size() > kMaxDefectClasses)
     throw InputError(folder, fmt::format("more defect classes than the limit of {}", kMaxDefectClasses));

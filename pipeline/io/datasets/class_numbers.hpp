@@ -2,14 +2,14 @@
 
 #include <filesystem>
 
-#include "base/text.hpp"
+#include "io/datasets/naming.hpp"
 
 namespace kilnsight {
 
 /// Numbers classes as they are met, whatever their case; kGood is the good class under any of its names.
 class ClassNumbers {
  public:
-  explicit ClassNumbers(const std::string& good_class) : good_class_(lower_case(good_class)) {}
+  explicit ClassNumbers(const std::string& good_class) : good_class_(name_key(good_class)) {}
 
   bool is_good(const std::string& name) const;
   /// Labels have one more name for good surface, which a folder's could not be trusted to mean.

@@ -149,8 +149,8 @@ class ExampleSorter {
 
   void note_doubts(const LabelledImage& image, const std::string& folder, const ImageMarks& marks) {
     std::set<std::string> marked;
-    for (const MarkOutline& mark : marks.outlines) marked.insert(lower_case(mark.name));
-    const auto is_unmarked = [&](const std::string& name) { return !marked.contains(lower_case(name)); };
+    for (const MarkOutline& mark : marks.outlines) marked.insert(name_key(mark.name));
+    const auto is_unmarked = [&](const std::string& name) { return !marked.contains(name_key(name)); };
     const Annotation& annotation = image.labels.front()->annotation;
     if ((set_.is_class(folder) && is_unmarked(folder)) || std::ranges::any_of(annotation.tags, is_unmarked))
       misfiled_.push_back(image.name);
@@ -180,7 +180,7 @@ class ExampleSorter {
     std::string name;
     for (const Label* label : image.labels) {
       for (const std::string& tag : label->annotation.tags) {
-        if (!set_.is_class(tag) && lower_case(tag) != lower_case(folder)) {
+        if (!set_.is_class(tag) && name_key(tag) != name_key(folder)) {
           throw InputError(set_.folder / label->file,
                            fmt::format("{} is tagged {}, which is no class of a mark or of its folder; move the image "
                                        "to a folder of that name, or remove the tag",

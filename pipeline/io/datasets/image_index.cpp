@@ -14,7 +14,7 @@ namespace kilnsight {
 namespace {
 
 std::string index_key(const std::string& folder, const std::string& name) {
-  return folder + "/" + lower_case(without_image_extension(name));
+  return folder + "/" + name_key(without_image_extension(name));
 }
 
 /// Each once, however often a path repeats it.

@@ -36,7 +36,7 @@ std::string LabelledFolder::class_folder(const std::string& image) const {
 }
 
 bool LabelledFolder::is_class(const std::string& name) const {
-  return !name.empty() && (classes_.is_good(name) || marked_classes_.contains(lower_case(name)));
+  return !name.empty() && (classes_.is_good(name) || marked_classes_.contains(name_key(name)));
 }
 
 void LabelledFolder::attach_labels() {
@@ -50,7 +50,7 @@ void LabelledFolder::attach_labels() {
     }
     names_classes = true;
     images[*label.image].labels.push_back(&label);
-    for (const Shape& shape : shapes) marked_classes_.insert(lower_case(shape.name));
+    for (const Shape& shape : shapes) marked_classes_.insert(name_key(shape.name));
   }
 }
 
@@ -81,7 +81,7 @@ void LabelledFolder::attach_masks(const Names& files, const Names& sidecars, con
     image.mask = &masks_[i];
     if (!masks_[i].has_legend) continue;
     names_classes = true;
-    for (const auto& [colour, name] : masks_[i].classes) marked_classes_.insert(lower_case(name));
+    for (const auto& [colour, name] : masks_[i].classes) marked_classes_.insert(name_key(name));
   }
 }
 

@@ -44,7 +44,7 @@ std::string named_folder(std::string_view path) {
 Names place_of(std::string_view path) {
   static const RE2 suffixed("(.+)(?:_images|_labels|_masks|annot)");
   Names place;
-  for (const std::string& folder : folders_of(lower_case(path))) {
+  for (const std::string& folder : folders_of(name_key(path))) {
     if (std::string rest; RE2::FullMatch(folder, suffixed, &rest)) {
       place.push_back(rest);
     } else if (const FolderRole role = role_of(folder); role == FolderRole::named || role == FolderRole::split) {
@@ -55,7 +55,7 @@ Names place_of(std::string_view path) {
 }
 
 bool can_name_a_defect(const std::string& folder) {
-  return !ClassNumbers("").is_good(folder) && lower_case(folder) != "unknown" && role_of(folder) == FolderRole::named;
+  return !ClassNumbers("").is_good(folder) && name_key(folder) != "unknown" && role_of(folder) == FolderRole::named;
 }
 
 }  // namespace kilnsight

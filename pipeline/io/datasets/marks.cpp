@@ -2,6 +2,7 @@
 
 #include <opencv2/core.hpp>
 
+#include "io/datasets/naming.hpp"
 #include "io/images/image_file.hpp"
 
 namespace kilnsight {
@@ -24,7 +25,7 @@ bool lies_within(cv::Rect inner, cv::Rect outer) {
 
 bool is_same_mark(const MarkOutline& one, const MarkOutline& other) {
   return lies_within(one.extent, other.extent) && lies_within(other.extent, one.extent) &&
-         lower_case(one.name) == lower_case(other.name);
+         name_key(one.name) == name_key(other.name);
 }
 
 std::size_t corner_count(const std::vector<MarkOutline>& outlines) {

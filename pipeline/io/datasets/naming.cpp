@@ -1,6 +1,8 @@
 #include "io/datasets/naming.hpp"
 
 #include <fmt/core.h>
+#include <unicode/bytestream.h>
+#include <unicode/normalizer2.h>
 #include <unicode/ustring.h>
 
 #include <unordered_map>
@@ -21,6 +23,17 @@ std::string as_utf8_name(const std::string& name) {
 }
 
 }  // namespace
+
+std::string name_key(std::string_view name) {
+  std::string key;
+  icu::StringByteSink sink(&key);
+  UErrorCode status = U_ZERO_ERROR;
+  if (const auto* folding = icu::Normalizer2::getNFKCCasefoldInstance(status))
+    folding->normalizeUTF8(0, name, sink, nullptr, status);
+  if (U_FAILURE(status) != 0) throw std::runtime_error(fmt::format("cannot compare names: {}", u_errorName(status)));
+  key.erase(0, key.find_first_not_of(' '));
+  return key.erase(key.find_last_not_of(' ') + 1);
+}
 
 std::string folder_prefix(const std::filesystem::path& folder) {
   return (std::filesystem::absolute(folder.empty() ? "." : folder) / "").lexically_normal().string();

@@ -19,6 +19,10 @@ Names distinct_names(const std::vector<FoundImage>& images);
 Names part_ids(const std::vector<FoundImage>& images, const Names& names, const PartOptions& options,
                const Notify& warn);
 
+/// Equal for names that differ only in case, in the spaces around them, or in how Unicode spells them: macOS stores the
+/// accent of a file's name apart from its letter, and labelling tools do not.
+std::string name_key(std::string_view name);
+
 /// What follows the last "/", and what comes before it.
 inline std::string leaf_of(const std::string& path) { return path.substr(path.rfind('/') + 1); }
 inline std::string parent_of(const std::string& path) {

@@ -84,6 +84,7 @@ Legend parse_legend(const std::string& text, const std::filesystem::path& file) 
       rows.push_back(std::move(row));
     });
   }
+  if (rows.empty() && form != "classes.txt") throw InputError(file, "it names no classes; save it again, or remove it");
   // In YOLO's list 0 is a defect, and nothing says which number that has in a mask.
   const bool has_only_names = form != "_classes.csv" && !rows.empty() && !rows.front().colour;
   if (has_only_names && !ClassNumbers("").marks_good(rows.front().name)) return {};
