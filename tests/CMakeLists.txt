@@ -18,8 +18,8 @@ endfunction()
 kilnsight_tests(fuzzy kilnsight::fuzzy kilnsight_numeric PkgConfig::hwy)
 kilnsight_tests(features kilnsight::features kilnsight_descriptors OpenCV::imgproc OpenCV::imgcodecs PkgConfig::hwy
   nlohmann_json::nlohmann_json)
-kilnsight_tests(pipeline kilnsight::pipeline kilnsight_config kilnsight_decide kilnsight_io kilnsight_model kilnsight_report
-  kilnsight_train PkgConfig::codecs OpenCV::imgproc OpenCV::imgcodecs)
+kilnsight_tests(pipeline kilnsight::pipeline kilnsight_config kilnsight_decide kilnsight_evaluate kilnsight_io kilnsight_model
+  kilnsight_report kilnsight_train PkgConfig::codecs OpenCV::imgproc OpenCV::imgcodecs)
 kilnsight_tests(table kilnsight_table OpenCV::imgcodecs)
 kilnsight_tests(generator OpenCV::imgproc OpenCV::imgcodecs)
 if(KILNSIGHT_STATION)

@@ -8,26 +8,53 @@
 namespace kilnsight {
 namespace {
 
-constexpr int kEnoughDefectiveParts = 20;
+struct CalibrationOptions {
+  /// The least distance between the anchors, in log-odds, so that some parts are left to review.
+  double narrowest_band = 1;
+  /// The lowest scores of a few parts say little of the next part's. The rate asked for is halved at this many parts,
+  /// with real defects and with synthetic ones.
+  double few_defective_parts = 60;
+  double few_good_parts = 8;
+  /// About one real defect in this many is taken to be as faint as a person can see.
+  double faintest_one_in = 6.5;
+  /// Plain synthetic defects tell nothing of faint ones. So at the usual rate, no part passes with higher log-odds.
+  double loosest_beside_plain = 1.5;
+};
+constexpr CalibrationOptions kCalibration;
+
 // The anchors are memberships of 0.8 and 0.2, whatever bands the recipe then draws.
 const double kAnchorLogit = std::log(4.0);
-constexpr double kNarrowestBand = 1;
 
 double upper_tail(std::vector<double> scores, double rate) {
   for (double& score : scores) score = -score;
   return -lower_tail(std::move(scores), rate);
 }
 
-// The strictest that real and synthetic defects call for. Real ones may be fainter than any synthetic, so nothing
-// passes that the classifier itself takes for a defect by a clear margin.
-double provisional_threshold(const HeldOutScores& scores, double rate) {
-  constexpr double kLoosest = 1.5;
-  double pass = kLoosest;
-  if (!scores.synthetic.empty()) pass = std::min(pass, lower_tail(scores.synthetic, rate));
-  if (scores.defective.empty()) return pass;
-  // A handful of scores says nothing of a tail's shape.
-  const double lowest_rate = 1 / (1 + static_cast<double>(scores.defective.size()));
-  return std::min(pass, lower_tail(scores.defective, std::max(rate, lowest_rate)) - kNarrowestBand);
+double allowing_for_few(double rate, int parts, double few) { return rate * parts / (parts + few); }
+
+double synthetic_threshold(const HeldOutScores& scores, double rate) {
+  if (scores.faintest && !scores.synthetic.empty()) {
+    const double allowed = allowing_for_few(rate, scores.synthetic_parts, kCalibration.few_good_parts);
+    return lower_tail(scores.synthetic, 1 - std::pow(1 - allowed, kCalibration.faintest_one_in));
+  }
+  const double loosest = kCalibration.loosest_beside_plain + std::log(rate / RoutingOptions().max_escape_rate);
+  return scores.synthetic.empty() ? loosest : std::min(loosest, lower_tail(scores.synthetic, rate));
+}
+
+// The strictest that the defects call for. Caught ones can only lower it.
+double loosest_threshold(const HeldOutScores& scores, double rate) {
+  std::vector<double> real = scores.defective;
+  real.insert(real.end(), scores.caught.begin(), scores.caught.end());
+  if (scores.defective_parts >= kEnoughDefectiveParts) {
+    const double allowed = allowing_for_few(rate, scores.defective_parts, kCalibration.few_defective_parts);
+    return std::min(lower_tail(scores.defective, allowed), lower_tail(real, allowed));
+  }
+  const double synthetic = synthetic_threshold(scores, rate);
+  if (real.empty()) return synthetic;
+  // A handful of scores says nothing of a tail's shape, so below the lowest the rate counts as odds.
+  const double lowest_rate = std::max(rate, 1 / (1 + static_cast<double>(real.size())));
+  const double margin = kCalibration.narrowest_band - std::log(rate / RoutingOptions().max_escape_rate);
+  return std::min(synthetic, lower_tail(real, lowest_rate) - std::max(0.0, margin));
 }
 
 }  // namespace
@@ -49,18 +76,17 @@ double lower_tail(std::vector<double> scores, double rate) {
 
 Calibration::Calibration(const HeldOutScores& scores, const RoutingOptions& routing, const Calibration* before_rules)
     : provisional_(scores.defective_parts < kEnoughDefectiveParts) {
-  const double loosest = provisional_ ? provisional_threshold(scores, routing.max_escape_rate)
-                                      : lower_tail(scores.defective, routing.max_escape_rate);
+  const double loosest = loosest_threshold(scores, routing.max_escape_rate);
   // A long guess beyond the worst good part would leave plain defects undecided.
   double fail = std::min(upper_tail(scores.good, routing.max_false_reject_rate),
-                         std::ranges::max(scores.good) + 2 * kNarrowestBand);
+                         std::ranges::max(scores.good) + 2 * kCalibration.narrowest_band);
   pass_ = loosest;
   if (const double room = loosest - fail; room > 0) {
     pass_ = fail + room / 3;
     fail += 2 * room / 3;
   }
   if (before_rules != nullptr) pass_ = std::clamp(before_rules->pass_, std::min(pass_, loosest), loosest);
-  fail = std::max(fail, pass_ + kNarrowestBand);
+  fail = std::max(fail, pass_ + kCalibration.narrowest_band);
   middle_ = (pass_ + fail) / 2;
   slope_ = 2 * kAnchorLogit / (fail - pass_);
 }

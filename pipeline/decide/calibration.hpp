@@ -9,10 +9,20 @@ namespace kilnsight {
 /// The scores of images whose parts the classifier never saw.
 struct HeldOutScores {
   std::vector<double> good;
+  /// A fair sample of the real defects, and the number of its parts.
   std::vector<double> defective;
-  std::vector<double> synthetic;
   int defective_parts = 0;
+  /// Real defects that are known only because a model stopped them.
+  std::vector<double> caught;
+  /// Good parts with a synthetic defect, and the number of those parts.
+  std::vector<double> synthetic;
+  int synthetic_parts = 0;
+  /// Whether those defects are the faintest that a person would see, and not plain ones.
+  bool faintest = false;
 };
+
+/// With fewer parts than this in a fair sample of defects, escapes are hardly known.
+inline constexpr int kEnoughDefectiveParts = 20;
 
 /// The logistic curve from a score to the membership in good.
 class Calibration {

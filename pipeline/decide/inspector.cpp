@@ -27,7 +27,9 @@ Evidence judge_frame(const cv::Mat& whole, const ModelData& model, const Recipe&
   Evidence evidence{.fault = std::nullopt, .size = seen.size, .capture = seen.capture, .digest = seen.integrity.digest};
   model.checks.check_capture(seen, recipe.checks, evidence);
   if (!evidence.fault) {
-    seen.signature = find_defects(frame, model.detectors, {.explain = true}, evidence);
+    std::vector<Detection> detections = run_detectors(frame, seen.capture, model.detectors, {.explain = true});
+    seen.signature = detections.front().signature;
+    merge_detections(std::move(detections), model.detectors, evidence);
     model.checks.check_part(seen, recipe.checks, evidence);
     if (recipe.parts.views > 1 && recipe.parts.combine == Combine::worst)
       evidence.fingerprint = features::fingerprint(frame);

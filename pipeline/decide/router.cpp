@@ -38,6 +38,7 @@ struct Router::View {
 
 namespace {
 
+// A region this near to the strongest, in log-odds, may as well be what stopped the part, so it is listed too.
 constexpr double kRunnerUp = 2;
 
 std::ptrdiff_t strongest_class(const std::vector<double>& shares) {
@@ -92,7 +93,7 @@ Router::Router(const Model& model, Recipe recipe)
 Router::PlainScores Router::plain_scores() const {
   std::vector<double> scores;
   double images = 0;
-  for (const auto& [evidence, part, label] : model_.content().held_out) {
+  for (const auto& [evidence, part, label, fair] : model_.content().held_out) {
     if (label != kGood || !evidence.judged()) continue;
     ++images;
     scores.push_back(evidence.rest_score);
@@ -101,14 +102,15 @@ Router::PlainScores Router::plain_scores() const {
   const auto reached = [&](double times_an_image) {
     return fuzzy::quantile(scores, std::max(0.0, 1 - times_an_image * images / static_cast<double>(scores.size())));
   };
-  return {reached(1), reached(0.1)};
+  return {reached(2.5), reached(0.1)};
 }
 
 HeldOutScores Router::held_out_scores(bool with_rules) const {
   const int synthetic = model_.content().unknown();
-  HeldOutScores scores;
+  HeldOutScores scores{.faintest = model_.content().faintest_probes};
   std::set<int> defective_parts;
-  for (const auto& [evidence, part, label] : model_.content().held_out) {
+  std::set<int> synthetic_parts;
+  for (const auto& [evidence, part, label, fair] : model_.content().held_out) {
     if (!evidence.judged()) continue;
     double score = evidence.score();
     bool mismatched = evidence.mismatch.has_value();
@@ -122,11 +124,13 @@ HeldOutScores Router::held_out_scores(bool with_rules) const {
     }
     // Such a part is stopped whatever its score, which must not pull the threshold down to that of good surface.
     if ((mismatched || evidence.fault) && label != kGood) score = std::max(score, plain_.unknown);
-    (label == kGood ? scores.good : label == synthetic ? scores.synthetic : scores.defective).push_back(score);
-    if (label != kGood && label != synthetic) defective_parts.insert(part);
+    std::vector<double>& real = fair ? scores.defective : scores.caught;
+    (label == kGood ? scores.good : label == synthetic ? scores.synthetic : real).push_back(score);
+    if (label != kGood && fair) (label == synthetic ? synthetic_parts : defective_parts).insert(part);
   }
   if (with_rules && scores.defective.empty() && scores.synthetic.empty()) return held_out_scores(false);
   scores.defective_parts = static_cast<int>(defective_parts.size());
+  scores.synthetic_parts = static_cast<int>(synthetic_parts.size());
   return scores;
 }
 

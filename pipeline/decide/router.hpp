@@ -24,7 +24,7 @@ class Router {
   /// A record lists the regions that come close to its strongest, and those that are plainly defects. One that is like
   /// no trained class must be plainer, since real parts carry many harmless specks.
   struct PlainScores {
-    /// What held-out good surface reaches once an image, and once in ten.
+    /// What held-out good surface reaches five times in two images, and once in ten.
     double trained;
     double unknown;
   };

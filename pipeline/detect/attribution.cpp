@@ -1,5 +1,6 @@
 #include "detect/attribution.hpp"
 
+#include <fmt/core.h>
 #include <tbb/parallel_for.h>
 
 #include <map>
@@ -78,9 +79,13 @@ void explain_findings(const Detector& detector, const features::FeatureMap& map,
   tbb::parallel_for(tbb::blocked_range<std::size_t>(0, most, 4), [&](const tbb::blocked_range<std::size_t>& some) {
     std::vector<Predictor> predictors = make_predictors(detector.classifier);
     for (Finding& finding : findings.subspan(some.begin(), some.size())) {
-      const cv::Point cell(finding.peak.x / map.cell_size.width, finding.peak.y / map.cell_size.height);
+      const cv::Size size = map.cell_size * detector.descriptor->reduction;
+      const cv::Point cell(finding.peak.x / size.width, finding.peak.y / size.height);
       explain_cell(describe_cells(*detector.descriptor, map, {&cell, 1}), detector, families, predictors, finding);
       for (PrototypeMatch& match : finding.prototypes) match.prototype += first_prototype;
+      if (detector.descriptor->reduction == 1) continue;
+      for (FeatureWeight& feature : finding.features)
+        feature.meaning += fmt::format(", at 1/{} of the resolution", detector.descriptor->reduction);
     }
   });
 }

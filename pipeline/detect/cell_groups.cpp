@@ -25,18 +25,18 @@ std::vector<Cells> touching_cells(const cv::Mat& marked) {
 }
 
 // A soft maximum: the strongest cell's score, and more for each cell that comes close to it.
-CellGroup pool_group(Cells cells, const cv::Mat1f& scores) {
+CellGroup pool_group(Cells cells, const cv::Mat1f& scores, double softness) {
   std::ranges::stable_sort(cells, std::greater(), [&](cv::Point cell) { return scores(cell); });
   const double peak = scores(cells.front());
   double sum = 0;
-  for (const cv::Point cell : cells) sum += std::exp(scores(cell) - peak);
-  return {std::move(cells), peak + std::log(sum)};
+  for (const cv::Point cell : cells) sum += std::exp((scores(cell) - peak) / softness);
+  return {std::move(cells), peak + softness * std::log(sum)};
 }
 
 // Keeps the strongest groups. The next becomes the rest, so that no stronger evidence is left out.
-void rank_groups(std::vector<Cells> pieces, const cv::Mat1f& scores, GroupedCells& grouped) {
+void rank_groups(std::vector<Cells> pieces, const cv::Mat1f& scores, double softness, GroupedCells& grouped) {
   grouped.groups.clear();
-  for (Cells& piece : pieces) grouped.groups.push_back(pool_group(std::move(piece), scores));
+  for (Cells& piece : pieces) grouped.groups.push_back(pool_group(std::move(piece), scores, softness));
   std::ranges::stable_sort(grouped.groups, std::greater(), &CellGroup::score);
   if (grouped.groups.size() <= kMostGroups) return;
   if (grouped.groups[kMostGroups].score > grouped.rest.score) grouped.rest = grouped.groups[kMostGroups];
@@ -45,18 +45,18 @@ void rank_groups(std::vector<Cells> pieces, const cv::Mat1f& scores, GroupedCell
 
 }  // namespace
 
-GroupedCells group_cells(const cv::Mat1f& scores, float threshold) {
+GroupedCells group_cells(const cv::Mat1f& scores, float threshold, double softness) {
   const cv::Mat1b suspicious = scores > threshold;
   GroupedCells grouped{.rest = {{{}}, threshold}};
   if (cv::countNonZero(suspicious) < static_cast<int>(scores.total())) {
     cv::minMaxLoc(scores, nullptr, &grouped.rest.score, nullptr, &grouped.rest.cells.front(), ~suspicious);
   }
-  rank_groups(touching_cells(suspicious), scores, grouped);
+  rank_groups(touching_cells(suspicious), scores, softness, grouped);
 
   std::vector<Cells> pieces;
   for (CellGroup& group : grouped.groups) pieces.push_back(std::move(group.cells));
   join_strokes(pieces);
-  rank_groups(std::move(pieces), scores, grouped);
+  rank_groups(std::move(pieces), scores, softness, grouped);
   return grouped;
 }
 

@@ -21,7 +21,7 @@ struct GroupedCells {
 };
 
 /// Groups the cells over a threshold that touch, or that continue one line.
-GroupedCells group_cells(const cv::Mat1f& scores, float threshold);
+GroupedCells group_cells(const cv::Mat1f& scores, float threshold, double softness = 1);
 
 /// The cells, halved until each piece fills a fair part of its box: one box around a long, slanted crack would show
 /// little but good surface. The cells keep their order.

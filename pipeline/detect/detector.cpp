@@ -1,6 +1,14 @@
 #include "detect/detector.hpp"
 
+#include <opencv2/core/fast_math.hpp>
+
 namespace kilnsight {
+namespace {
+
+// Each level measures detail from 1 to 8 of its pixels, so the levels still overlap.
+constexpr int kPyramidStep = 3;
+
+}  // namespace
 
 fuzzy::FloatMatrix describe_cells(const features::Descriptor& descriptor, const features::FeatureMap& map,
                                   std::span<const cv::Point> cells) {
@@ -13,10 +21,22 @@ fuzzy::FloatMatrix describe_cells(const features::Descriptor& descriptor, const 
   return described;
 }
 
-std::vector<std::shared_ptr<const features::Descriptor>> make_descriptors(const Recipe& recipe, bool colour) {
-  const auto texture = features::texture_descriptor(recipe.stages.cell, colour);
-  if (recipe.classifier.level == Level::image) return {features::global_descriptor(recipe.stages.image, texture)};
-  return {texture};
+int pyramid_levels_for(double part_width) {
+  // In the coarsest level's pixels: a stain a third as wide as this is a spot there.
+  constexpr double kWidestPart = 130;
+  return 1 + std::max(0, cvCeil(std::log(part_width / kWidestPart) / std::log(kPyramidStep)));
+}
+
+std::vector<std::shared_ptr<const features::Descriptor>> make_descriptors(const Recipe& recipe, bool colour,
+                                                                          int pyramid_levels) {
+  std::vector descriptors{features::texture_descriptor(recipe.stages.cell, colour)};
+  if (recipe.classifier.level == Level::image)
+    return {features::global_descriptor(recipe.stages.image, descriptors.front())};
+  while (std::ssize(descriptors) < pyramid_levels) {
+    descriptors.push_back(
+        features::texture_descriptor(recipe.stages.cell, colour, kPyramidStep * descriptors.back()->reduction));
+  }
+  return descriptors;
 }
 
 }  // namespace kilnsight

@@ -13,13 +13,21 @@ namespace kilnsight {
 struct Detector {
   std::shared_ptr<const features::Descriptor> descriptor;
   Classifier classifier;
+  /// Added to its scores, where they meet the other detectors'.
+  double offset = 0;
+  /// Of the soft maximum that pools a region's cells, in log-odds. Over one, a long, faint crack gains on a speck.
+  double softness = 1.5;
 };
 
 /// The features of these cells, one in each row.
 fuzzy::FloatMatrix describe_cells(const features::Descriptor& descriptor, const features::FeatureMap& map,
                                   std::span<const cv::Point> cells);
 
+/// Enough levels that, at the last, a stain a third as wide as the part is a spot.
+int pyramid_levels_for(double part_width);
+
 /// The descriptors that a recipe asks for, one for each detector. The first gives the signature of the surface.
-std::vector<std::shared_ptr<const features::Descriptor>> make_descriptors(const Recipe& recipe, bool colour);
+std::vector<std::shared_ptr<const features::Descriptor>> make_descriptors(const Recipe& recipe, bool colour,
+                                                                          int pyramid_levels);
 
 }  // namespace kilnsight

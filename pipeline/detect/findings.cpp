@@ -8,9 +8,19 @@
 #include "detect/cell_groups.hpp"
 #include "detect/cell_scores.hpp"
 #include "detect/defect_size.hpp"
+#include "kilnsight/features/image_pyramid.hpp"
 
 namespace kilnsight {
 namespace {
+
+// In log-odds.
+struct RegionOptions {
+  /// How far a region's fringe lies below its strongest cell.
+  float fringe_below_peak = 8;
+  /// A finer finding this far below a coarse one is a speck on a stain, and not the same defect.
+  double speck_below_stain = 6;
+};
+constexpr RegionOptions kRegions;
 
 // The ensemble's verdict on the class of a group's strongest cells.
 std::vector<double> class_shares(const CellGroup& group, const Detector& detector, const features::FeatureMap& map,
@@ -31,23 +41,23 @@ std::vector<double> class_shares(const CellGroup& group, const Detector& detecto
 // Without a plain defect's faint fringe, which counts as evidence but is not the defect: the cells that are more likely
 // good than not, and far weaker than the strongest.
 std::vector<cv::Point> core_cells(const std::vector<cv::Point>& cells, const cv::Mat1f& scores) {
-  const float peak = scores(cells.front());
-  const float least = std::min(peak - 8, 0.0F);
+  const float least = std::min(scores(cells.front()) - kRegions.fringe_below_peak, 0.0F);
   return {cells.begin(), std::ranges::find_if(cells, [&](cv::Point cell) { return scores(cell) < least; })};
 }
 
 // One finding, or one for each stretch of a long crack. Rules then see the score and the length of the whole crack.
-std::vector<Finding> locate(const CellGroup& group, const cv::Mat& frame, cv::Size cell_size,
-                            const Evidence& evidence) {
+std::vector<Finding> locate(const CellGroup& group, const cv::Mat& frame, const features::Outline& outline,
+                            const Detection& detection) {
+  const cv::Size cell_size = detection.cell_size;
   const cv::Rect whole({}, frame.size());
   std::vector<Finding> findings;
   for (const std::vector<cv::Point>& stretch : compact_stretches(group.cells)) {
-    const std::vector<cv::Point> cells = core_cells(stretch, evidence.cell_scores);
+    const std::vector<cv::Point> cells = core_cells(stretch, detection.cell_scores);
     const cv::Rect peak = in_pixels({cells.front(), cv::Size(1, 1)}, cell_size) & whole;
     findings.push_back({.box = in_pixels(cv::boundingRect(cells), cell_size) & whole,
                         .peak = peak.tl() + cv::Point(peak.width / 2, peak.height / 2),
                         .score = group.score});
-    measure_defect(frame, evidence.capture.outline, cells, cell_size, findings.back());
+    measure_defect(frame, outline, cells, cell_size, findings.back());
     if (stretch.size() == group.cells.size()) break;
     const cv::Size2f extent = cv::minAreaRect(group.cells).size;
     findings.back().length = std::max(extent.width, extent.height) * cell_size.width;
@@ -55,40 +65,89 @@ std::vector<Finding> locate(const CellGroup& group, const cv::Mat& frame, cv::Si
   return findings;
 }
 
-void run_detector(const cv::Mat& frame, const Detector& detector, const features::FeatureMap& map, const Search& search,
-                  Evidence& evidence) {
-  const cv::Mat1f scores = score_cells(detector, map, search.held_out_fold);
-  evidence.cell_scores = scores;
-  evidence.heat_area = in_pixels({{}, scores.size()}, map.cell_size);
+Detection run_detector(features::ImagePyramid& pyramid, const Detector& detector, int first_prototype,
+                       const Search& search) {
+  const features::ImagePyramid::Level& level = pyramid.at(detector.descriptor->reduction);
+  const auto map = detector.descriptor->map(level.frame, level.capture);
+  Detection detection{.cell_scores = score_cells(detector, *map, search.held_out_fold),
+                      .cell_size = map->cell_size * detector.descriptor->reduction,
+                      .signature = map->signature};
 
-  const GroupedCells grouped = group_cells(scores, detector.classifier.thresholds.suspicious);
-  evidence.rest_score = grouped.rest.score;
+  const GroupedCells grouped =
+      group_cells(detection.cell_scores, detector.classifier.thresholds.suspicious, detector.softness);
+  detection.rest_score = grouped.rest.score;
   std::vector<std::vector<Finding>> found(grouped.groups.size());
+  const features::ImagePyramid::Level& whole = pyramid.at(1);
   tbb::parallel_for(tbb::blocked_range<std::size_t>(0, grouped.groups.size() + 1, 4),
                     [&](const tbb::blocked_range<std::size_t>& some) {
                       std::vector<Predictor> predictors = make_predictors(detector.classifier, search.held_out_fold);
                       for (std::size_t k = some.begin(); k < some.end(); ++k) {
                         if (k == grouped.groups.size()) {
-                          evidence.rest_shares = class_shares(grouped.rest, detector, map, predictors);
+                          detection.rest_shares = class_shares(grouped.rest, detector, *map, predictors);
                           continue;
                         }
-                        found[k] = locate(grouped.groups[k], frame, map.cell_size, evidence);
-                        const std::vector<double> shares = class_shares(grouped.groups[k], detector, map, predictors);
+                        found[k] = locate(grouped.groups[k], whole.frame, whole.capture.outline, detection);
+                        const std::vector<double> shares = class_shares(grouped.groups[k], detector, *map, predictors);
                         for (Finding& finding : found[k]) finding.shares = shares;
                       }
                     });
-  for (std::vector<Finding>& some : found) std::ranges::move(some, std::back_inserter(evidence.findings));
+  for (std::vector<Finding>& some : found) std::ranges::move(some, std::back_inserter(detection.findings));
+  if (search.explain) explain_findings(detector, *map, first_prototype, detection.findings);
+  return detection;
+}
+
+// A coarse finding joins the strongest finer one in its box that is not far weaker. That one keeps its box, its class
+// and its measures, which are the more exact.
+void merge_finding(Finding coarse, std::size_t finer_count, std::vector<Finding>& findings) {
+  for (Finding& finer : std::span(findings).first(finer_count)) {
+    if ((finer.box & coarse.box).empty() || finer.score < coarse.score - kRegions.speck_below_stain) continue;
+    finer.score = std::max(finer.score, coarse.score);
+    return;
+  }
+  findings.push_back(std::move(coarse));
 }
 
 }  // namespace
 
-std::vector<float> find_defects(const cv::Mat& frame, std::span<const Detector> detectors, const Search& search,
-                                Evidence& evidence) {
-  const Detector& detector = detectors.front();
-  const auto map = detector.descriptor->map(frame, evidence.capture);
-  run_detector(frame, detector, *map, search, evidence);
-  if (search.explain) explain_findings(detector, *map, 0, evidence.findings);
-  return map->signature;
+std::vector<Detection> run_detectors(const cv::Mat& frame, const features::Capture& capture,
+                                     std::span<const Detector> detectors, const Search& search) {
+  features::ImagePyramid pyramid(frame, capture);
+  std::vector<Detection> detections;
+  for (int first_prototype = 0; const Detector& detector : detectors) {
+    detections.push_back(run_detector(pyramid, detector, first_prototype, search));
+    for (const Member& member : detector.classifier.members)
+      first_prototype += static_cast<int>(member.prototypes.labels.size());
+  }
+  return detections;
+}
+
+void merge_detections(std::vector<Detection> detections, std::span<const Detector> detectors, Evidence& evidence) {
+  const cv::Size cell = detections.front().cell_size;
+  evidence.rest_score = -HUGE_VAL;
+  for (std::size_t k = 0; k < detections.size(); ++k) {
+    Detection& detection = detections[k];
+    const double offset = detectors[k].offset;
+    if (detection.rest_score + offset > evidence.rest_score) {
+      evidence.rest_score = detection.rest_score + offset;
+      evidence.rest_shares = std::move(detection.rest_shares);
+    }
+    const std::size_t finer_count = evidence.findings.size();
+    for (Finding& finding : detection.findings) {
+      finding.score += offset;
+      merge_finding(std::move(finding), finer_count, evidence.findings);
+    }
+    std::ranges::stable_sort(evidence.findings, std::greater(), &Finding::score);
+
+    if (k == 0) {
+      evidence.cell_scores = detection.cell_scores;
+      evidence.heat_area = in_pixels({{}, detection.cell_scores.size()}, cell);
+    } else if (!evidence.cell_scores.empty()) {
+      cv::Mat stretched;
+      const double stretch = static_cast<double>(detection.cell_size.width) / cell.width;
+      cv::resize(detection.cell_scores + offset, stretched, {}, stretch, stretch);
+      cv::max(evidence.cell_scores, stretched(cv::Rect({}, evidence.cell_scores.size())), evidence.cell_scores);
+    }
+  }
 }
 
 }  // namespace kilnsight

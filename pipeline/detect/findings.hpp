@@ -12,9 +12,25 @@ struct Search {
   bool explain = false;
 };
 
-/// Runs every detector on a frame whose capture is in `evidence`, and fills in the cell scores, findings and rest.
-/// Returns the signature of the surface.
-std::vector<float> find_defects(const cv::Mat& frame, std::span<const Detector> detectors, const Search& search,
-                                Evidence& evidence);
+/// What one detector saw, on its own scale of scores and in the frame's own pixels.
+struct Detection {
+  /// Strongest first.
+  std::vector<Finding> findings;
+  double rest_score = 0;
+  std::vector<double> rest_shares;
+  cv::Mat1f cell_scores;
+  cv::Size cell_size;
+  std::vector<float> signature;
+
+  double score() const { return findings.empty() ? rest_score : std::max(rest_score, findings.front().score); }
+};
+
+/// One for each detector.
+std::vector<Detection> run_detectors(const cv::Mat& frame, const features::Capture& capture,
+                                     std::span<const Detector> detectors, const Search& search);
+
+/// Puts the detections on one scale, as the evidence's findings, rest and cell scores. Any of them can stop a part, and
+/// findings that overlap are one defect.
+void merge_detections(std::vector<Detection> detections, std::span<const Detector> detectors, Evidence& evidence);
 
 }  // namespace kilnsight

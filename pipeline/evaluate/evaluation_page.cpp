@@ -59,10 +59,11 @@ ordered_json table_values(const std::string& heading, const CountTable& table) {
 }  // namespace
 
 void write_evaluation_page(const std::filesystem::path& file, const std::string& subject, const Evaluation& evaluation,
-                           const Gallery& mistakes) {
+                           const Gallery& mistakes, std::span<const MissedMark> missed) {
   ordered_json page;
   page["title"] = "Evaluation report";
   page["subject"] = subject;
+  page["recommendation"] = evaluation.recommendation;
   page["cautions"] = evaluation_cautions(evaluation);
   for (const Figure& figure : headline_figures(evaluation)) {
     page["figures"].push_back({{"label", figure.label}, {"value", figure.value}, {"note", figure.note}});
@@ -75,6 +76,14 @@ void write_evaluation_page(const std::filesystem::path& file, const std::string&
       : mistakes.size() < mistakes.offered()
           ? fmt::format("The worst {} of {} escapes and false rejects", mistakes.size(), mistakes.offered())
           : "Escapes, then false rejects";
+  for (const MissedMark& mark : missed) {
+    page["missed"]["marks"].push_back({{"file", mark.file},
+                                       {"class", mark.class_name},
+                                       {"place", fmt::format("x {}, y {}", mark.box.x, mark.box.y)},
+                                       {"picture", mark.picture},
+                                       {"style", box_style(mark.box, mark.area)}});
+    page["missed"]["count"] = fmt::format("{} of {}", missed.size(), evaluation.marks - evaluation.marks_found);
+  }
   page["cards"] = mistakes.cards();
   write_page(file, "evaluation.html", page);
 }

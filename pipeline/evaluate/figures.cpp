@@ -72,6 +72,11 @@ std::vector<std::string> evaluation_cautions(const Evaluation& evaluation) {
         "The model was trained on {} of these images, so the figures flatter it. Evaluate on other parts, or by folds.",
         evaluation.images_in_training));
   }
+  if (evaluation.images_from_review > 0) {
+    cautions.push_back(fmt::format(
+        "{} of these images come from reviews. Those lack the defects that passed, so more escape than this says.",
+        evaluation.images_from_review));
+  }
   if (evaluation.tolerated_escapes > 0) {
     cautions.push_back(fmt::format(
         "Your rules tolerate a region in {} of the escapes. If you want those parts passed, label them good.",
@@ -108,7 +113,8 @@ std::string table_in_words(const std::string& title, const CountTable& table) {
 }
 
 std::string evaluation_in_words(const Evaluation& evaluation) {
-  std::string words = figures_in_words(headline_figures(evaluation));
+  std::string words = evaluation.recommendation.empty() ? "" : wording::wrapped(evaluation.recommendation) + '\n';
+  words += figures_in_words(headline_figures(evaluation));
   words += "\nRoutes\n" + table_in_words("true class", evaluation.routes);
   words += "\nClasses given\n" + table_in_words("true class", evaluation.confusion);
   for (const std::string& caution : evaluation_cautions(evaluation)) words += '\n' + wording::wrapped(caution);
@@ -117,6 +123,7 @@ std::string evaluation_in_words(const Evaluation& evaluation) {
 
 std::string evaluation_json_text(const Evaluation& evaluation) {
   nlohmann::ordered_json json;
+  json["recommendation"] = evaluation.recommendation;
   json["auroc"] = evaluation.auroc ? nlohmann::ordered_json(*evaluation.auroc) : nlohmann::ordered_json();
   json["good_accepted"] = rate_json(evaluation.good_accepted, false);
   json["escapes"] = rate_json(evaluation.escapes, true);
@@ -125,6 +132,7 @@ std::string evaluation_json_text(const Evaluation& evaluation) {
   json["confusion"] = count_table_json(evaluation.confusion);
   json["provisional"] = evaluation.provisional;
   json["images_in_training"] = evaluation.images_in_training;
+  json["images_from_review"] = evaluation.images_from_review;
   json["tolerated_escapes"] = evaluation.tolerated_escapes;
   json["boxes"] = {{"labelled", evaluation.marks}, {"found", evaluation.marks_found}};
   return json_text(json);

@@ -5,7 +5,10 @@
 #include "base/in_order.hpp"
 #include "evaluate/evaluation_page.hpp"
 #include "evaluate/mistakes.hpp"
+#include "evaluate/recommendation.hpp"
 #include "io/images/image_file.hpp"
+#include "report/explanations/view_frames.hpp"
+#include "report/pictures/pictures.hpp"
 
 namespace kilnsight {
 namespace {
@@ -50,15 +53,10 @@ std::size_t count_trained_on(const Inspector& inspector, const Part& part) {
   });
 }
 
-bool is_found(const Mark& mark, const std::string& file, const InspectedPart& inspected) {
-  const auto view = std::ranges::find(inspected.views, file, &Evidence::file);
-  if (view == inspected.views.end()) return false;
+cv::Rect box_of(const Mark& mark, cv::Size frame) {
   std::vector<cv::Point2f> corners = mark.polygon;
-  for (cv::Point2f& corner : corners) corner = {corner.x * view->size.width, corner.y * view->size.height};
-  const cv::Rect box = cv::boundingRect(corners);
-  return std::ranges::any_of(inspected.record.regions, [&](const Region& region) {
-    return region.file == file && !(region.finding.box & box).empty();
-  });
+  for (cv::Point2f& corner : corners) corner = {corner.x * frame.width, corner.y * frame.height};
+  return cv::boundingRect(corners) & cv::Rect({}, frame);
 }
 
 }  // namespace
@@ -68,8 +66,32 @@ Scorecard::Scorecard(const EvaluationOptions& options)
   if (options.report) report_file_ = prepare_report(options.report->folder);
 }
 
+void Scorecard::count_marks(const Inspector& inspector, const Dataset& dataset, const Example& example,
+                            const InspectedPart& inspected) {
+  constexpr std::size_t kMostPictured = 120;
+  constexpr int kPictureSide = 192;
+  const std::string& file = example.image.name;
+  const auto view = std::ranges::find(inspected.views, file, &Evidence::file);
+  marks_ += example.marks.size();
+  cv::Mat frame;
+  for (const Mark& mark : example.marks) {
+    const cv::Rect box = view == inspected.views.end() ? cv::Rect() : box_of(mark, view->size);
+    const auto touches = [&](const Region& region) {
+      return region.file == file && !(region.finding.box & box).empty();
+    };
+    if (std::ranges::any_of(inspected.record.regions, touches)) continue;
+    ++marks_missed_;
+    if (!options_.report || box.empty() || pictured_.size() == kMostPictured) continue;
+    if (frame.empty()) frame = read_view_frame(inspector, inspected.part, *view);
+    if (frame.empty()) continue;
+    pictured_.push_back({file, dataset.classes.at(mark.label), box, data_uri(close_up(frame, box, kPictureSide)),
+                         close_up_area(box, frame.size())});
+  }
+}
+
 void Scorecard::inspect(const Inspector& inspector, const Dataset& dataset, int fold,
                         const std::function<void(double)>& progress) {
+  max_escape_rate_ = inspector.recipe().routing.max_escape_rate;
   const std::vector<Case> cases = group_into_cases(dataset, options_.each_image);
   const auto inspect_case = [&](std::size_t index) {
     return std::pair(inspect_part(inspector, cases[index].part), count_trained_on(inspector, cases[index].part));
@@ -82,9 +104,8 @@ void Scorecard::inspect(const Inspector& inspector, const Dataset& dataset, int 
             outcomes_.emplace_back(Outcome{inspected.record, dataset.classes.at(true_label(cases[index])), part, fold});
         images_in_training_ += result.second;
         for (const Example* example : cases[index].examples) {
-          marks_ += example->marks.size();
-          marks_found_ += std::ranges::count_if(
-              example->marks, [&](const Mark& mark) { return is_found(mark, example->image.name, inspected); });
+          images_from_review_ += chosen_by_review(example->image.path) ? 1 : 0;
+          count_marks(inspector, dataset, *example, inspected);
         }
         // Escapes come first; of each kind, the surest mistake first.
         const double score = outcome.record.score.value_or(0);
@@ -98,8 +119,10 @@ Evaluation Scorecard::finish(const std::string& subject) const {
   Evaluation evaluation = evaluate(outcomes_);
   evaluation.images_in_training = images_in_training_;
   evaluation.marks = marks_;
-  evaluation.marks_found = marks_found_;
-  if (options_.report) write_evaluation_page(report_file_, subject, evaluation, mistakes_);
+  evaluation.marks_found = marks_ - marks_missed_;
+  evaluation.images_from_review = images_from_review_;
+  evaluation.recommendation = recommend(evaluation, max_escape_rate_);
+  if (options_.report) write_evaluation_page(report_file_, subject, evaluation, mistakes_, pictured_);
   return evaluation;
 }
 

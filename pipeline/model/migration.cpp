@@ -96,7 +96,9 @@ void migrate_from_2(json& body) {
     rename_key(stage.at("member"), "reach", "noise_distance");
   }
   classifier["thresholds"] = CellThresholds{.clear = -5, .suspicious = -2};
-  body["detectors"] = json::array({{{"classifier", std::move(classifier)}}});
+  body["detectors"] = json::array({{{"classifier", std::move(classifier)}, {"offset", 0}, {"softness", 1}}});
+  body["faintest_probes"] = false;
+  for (json& image : body.at("held_out")) image["fair"] = true;
   for (json& prototype : body.at("prototypes")) rename_key(prototype, "drawn", "synthetic");
 
   std::vector<std::int64_t> digests = body.at("digests");

@@ -48,6 +48,8 @@ std::vector<std::string> Model::cautions() const {
     lacks("the outline", "a straight break, a lump or a loose piece");
   if (!tolerances.contains("colour_histogram/darker"))
     lacks("the colour histogram", "a missing print or a print-like blot");
+  if (!content_->faintest_probes && recipe().classifier.level == Level::cell)
+    lacks("coarser resolutions", "a soft stain, or a crack in coarse grain,");
   return missing;
 }
 

@@ -58,6 +58,7 @@ void check_detector(const Detector& detector, std::ptrdiff_t classes, std::vecto
     require_sound(detector.descriptor->cheap_features > 0 && !preprocessing.fuzzified, "first stage's features");
     check_member(first_stage->member, detector.descriptor->cheap_features, classes);
   }
+  require_sound(std::isfinite(detector.offset) && std::isnormal(detector.softness) && detector.softness > 0, "levels");
   require_sound(!members.empty() && thresholds.clear <= thresholds.suspicious, "members");
   for (const Member& member : members) {
     check_member(member, preprocessing.width(), classes);
@@ -81,7 +82,7 @@ void check_specimens(const ModelData& model) {
 void check_held_out(const ModelData& model) {
   int good = 0;
   int others = 0;
-  for (const auto& [evidence, part, label] : model.held_out) {
+  for (const auto& [evidence, part, label, fair] : model.held_out) {
     require_sound(label >= 0 && label < std::ssize(model.classes), "held-out labels");
     if (!evidence.judged()) continue;
     ++(label == 0 ? good : others);

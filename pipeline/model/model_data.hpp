@@ -13,6 +13,8 @@ struct HeldOut {
   int part = 0;
   /// Index into the classes; the last class, `unknown`, for a synthetic defect.
   int label = 0;
+  /// False if it was labelled only because a model stopped it. Such defects may tighten a threshold, but prove nothing.
+  bool fair = true;
 };
 
 /// Training cells of every class, kept so that the model can describe itself.
@@ -29,6 +31,8 @@ struct ModelData {
   std::vector<std::string> classes;
   /// Whether to look for a part on a background.
   bool find_part = false;
+  /// Whether its held-out synthetic defects are the faintest that a person would see, and not plain ones.
+  bool faintest_probes = false;
   CheckSet checks;
   std::vector<Detector> detectors;
   /// Those of each detector's members in turn.

@@ -78,9 +78,10 @@ ModelData read_model_body(std::string_view bytes, std::uint32_t format, const st
   ModelData model = body.get<ModelData>();
   model.recipe = parse_recipe(body.at("recipe"), source);
 
-  const auto descriptors = make_descriptors(model.recipe, model.checks.references.colour);
-  if (model.detectors.empty() || model.detectors.size() > descriptors.size())
-    throw std::invalid_argument("its detectors do not fit its recipe");
+  constexpr std::size_t kMostLevels = 8;
+  const auto descriptors =
+      make_descriptors(model.recipe, model.checks.references.colour, std::min(model.detectors.size(), kMostLevels));
+  if (model.detectors.size() != descriptors.size()) throw std::invalid_argument("its detectors do not fit its recipe");
   for (std::size_t k = 0; k < model.detectors.size(); ++k) model.detectors[k].descriptor = descriptors[k];
   if (body.at("stage_versions") != nlohmann::json(stage_versions(model))) {
     throw InputError(source, "its texture stages are from a newer release; upgrade Kilnsight");

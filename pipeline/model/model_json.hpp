@@ -99,14 +99,14 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Member, embedding, prototypes, noise_distance
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CascadeStage, member, threshold)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CellThresholds, clear, suspicious)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Classifier, preprocessing, first_stage, members, thresholds, good_surface)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Detector, classifier)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Detector, classifier, offset, softness)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Prototype, label, patch, file, synthetic)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Specimens, features, labels, verdicts, prototypes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, box, peak, score, shares, area, length, breadth, contrast)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mismatch, words, area)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Evidence, file, page, fault, detail, mismatch, size, findings, rest_score,
                                    rest_shares)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HeldOut, evidence, part, label)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelData, classes, find_part, checks, detectors, prototypes, specimens, held_out,
-                                   digests)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HeldOut, evidence, part, label, fair)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelData, classes, find_part, faintest_probes, checks, detectors, prototypes,
+                                   specimens, held_out, digests)
 }  // namespace kilnsight

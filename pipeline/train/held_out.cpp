@@ -1,123 +1,223 @@
 #include "train/held_out.hpp"
 
+#include <set>
+
+#include "base/statistics.hpp"
+#include "decide/calibration.hpp"
 #include "detect/findings.hpp"
 #include "kilnsight/fuzzy/quantile.hpp"
 
 namespace kilnsight {
 namespace {
 
-constexpr int kProbeCount = 1100;
+struct ProbeBudget {
+  /// Half of them set the threshold, and half find the smallest sizes that are stopped.
+  double probes = 1100;
+  /// Within these, they are spread over as many parts as possible.
+  int least_in_scene = 5;
+  int most_in_scene = 40;
+  double most_copies = 45;
+};
+constexpr ProbeBudget kProbes;
 
-int probes_per_scene(const TrainingContext& context, const TrainingFrame& frame) {
-  return std::min(defects_per_scene(frame, *context.descriptor), 40);
+// One for each detector.
+using Detections = std::vector<Detection>;
+
+// What the detectors saw of one frame, before their scores are on one scale.
+struct Sighting {
+  Detections whole;
+  /// The same without its labelled defects, if the frame stands for a good one; and the scores of those defects.
+  Detections good;
+  std::vector<double> marked_scores;
+  std::vector<std::pair<Probe, Detections>> probes;
+};
+
+Evidence merged(Detections detections, const TrainingFrame& frame, const ModelData& model) {
+  Evidence evidence{.file = frame.example->image.name,
+                    .page = frame.page,
+                    .fault = std::nullopt,
+                    .size = frame.seen.size,
+                    .capture = frame.seen.capture};
+  merge_detections(std::move(detections), model.detectors, evidence);
+  return evidence;
 }
 
-Evidence blank_evidence(const TrainingFrame& frame) {
-  return {.file = frame.example->image.name,
-          .page = frame.page,
-          .fault = std::nullopt,
-          .size = frame.seen.size,
-          .capture = frame.seen.capture};
-}
-
-cv::Point cell_of(const Finding& finding, const Scene& scene) {
-  return {finding.peak.x / scene.cell_size.width, finding.peak.y / scene.cell_size.height};
-}
-
-// The evidence of these cells alone, so that a mark elsewhere gets no credit for stopping a synthetic defect.
-Evidence evidence_within(const Evidence& whole, const Scene& scene, const Zone& zone) {
-  Evidence part{.file = whole.file,
-                .fault = std::nullopt,
-                .size = whole.size,
-                .typicality = 1,
-                .rest_score = kOutsideScore,
-                .rest_shares = whole.rest_shares};
-  const auto touches = [&](const Finding& finding) {
-    return std::ranges::any_of(zone.cells,
-                               [&](cv::Point cell) { return cv::norm(cell - cell_of(finding, scene)) < 2.5; });
+// What a detector saw at a probe alone, so that a mark elsewhere gets no credit for stopping it.
+Detection detection_within(const Detection& whole, const Scene& scene, const Zone& zone, double size) {
+  Detection part{.rest_score = kOutsideScore, .rest_shares = whole.rest_shares, .cell_size = whole.cell_size};
+  // A cell that is wider than the probe may owe its score to another.
+  if (whole.cell_size != scene.cell_size && whole.cell_size.width > size) return part;
+  const auto cell_at = [&](cv::Point pixel) {
+    return cv::Point(pixel.x / whole.cell_size.width, pixel.y / whole.cell_size.height);
   };
-  std::ranges::copy_if(whole.findings, std::back_inserter(part.findings), touches);
-  if (!part.findings.empty()) return part;
-  for (const cv::Point cell : zone.cells)
-    part.rest_score = std::max<double>(part.rest_score, whole.cell_scores.at<float>(cell));
+  std::vector<cv::Point> cells = zone.cells;
+  for (cv::Point& cell : cells) cell = cell_at({cell.x * scene.cell_size.width, cell.y * scene.cell_size.height});
+  std::ranges::copy_if(whole.findings, std::back_inserter(part.findings), [&](const Finding& finding) {
+    return std::ranges::any_of(cells, [&](cv::Point cell) { return cv::norm(cell - cell_at(finding.peak)) < 1.5; });
+  });
+  for (const cv::Point cell : cells) part.rest_score = std::max<double>(part.rest_score, whole.cell_scores(cell));
   return part;
 }
 
-void add_probes(const TrainingContext& context, const ModelData& model, SceneKey key, const cv::Mat& pixels,
-                std::vector<Probe>& probes) {
+void add_probes(const TrainingContext& context, const ModelData& model, SceneKey key, const cv::Mat& pixels, int count,
+                double plain, Sighting& sighting) {
   const TrainingFrame& frame = context.frames[key.frame];
   cv::RNG random = key.random(context.recipe.training.seed + 1);
-  Scene scene = plain_scene(pixels.clone(), frame, *context.descriptor);
+  Scene scene = plain_scene({pixels.clone(), frame.seen.capture}, frame, *context.descriptor);
   scene.defects.clear();
-  const double contrast = probe_contrast(faintest_contrast(pixels, scene.capture));
-  std::vector<DefectParameters> defects;
-  for (int k = probes_per_scene(context, frame); k > 0; --k) {
-    const DefectParameters defect = probe_defect(context, pixels.size(), contrast, random);
-    if (add_synthetic_defect(defect, context.unknown(), scene, random)) defects.push_back(defect);
+  std::vector<Probe> painted;
+  for (const Probe& probe : plan_probes(context, frame, count, plain, random)) {
+    if (add_synthetic_defect(probe.defect, context.unknown(), scene, random)) painted.push_back(probe);
   }
-  Evidence whole = blank_evidence(frame);
-  find_defects(scene.frame, model.detectors, {.held_out_fold = frame.fold}, whole);
-  for (std::size_t k = 0; k < defects.size(); ++k) {
-    probes.push_back({defects[k], {evidence_within(whole, scene, scene.defects[k]), frame.part, context.unknown()}});
+  const Detections whole = run_detectors(scene.frame, scene.capture, model.detectors, {.held_out_fold = frame.fold});
+  for (std::size_t k = 0; k < painted.size(); ++k) {
+    Detections& within = sighting.probes.emplace_back(painted[k], Detections()).second;
+    for (const Detection& detection : whole)
+      within.push_back(detection_within(detection, scene, scene.defects[k], painted[k].defect.size));
+  }
+}
+
+void drop_marked_findings(const Scene& scene, Sighting& sighting) {
+  const cv::Size cell = scene.cell_size;
+  for (Detection& detection : sighting.good) {
+    // A coarse cell sees as far as its neighbours.
+    const int cells = detection.cell_size.width / cell.width;
+    const int margin = cells == 1 ? 0 : 2 * cells;
+    std::erase_if(detection.findings, [&](const Finding& finding) {
+      const cv::Rect near(finding.peak.x / cell.width - margin, finding.peak.y / cell.height - margin, 2 * margin + 1,
+                          2 * margin + 1);
+      const bool marked = cv::countNonZero(scene.doubtful(near & cv::Rect({}, scene.doubtful.size()))) > 0;
+      if (marked && cells == 1) sighting.marked_scores.push_back(finding.score);
+      return marked;
+    });
   }
 }
 
 // Beside marked defects, an unmarked finding that is as strong as many of them is taken for one that the labels missed.
-void drop_missed_marks(const std::vector<std::vector<double>>& marked_scores, std::span<HeldOut> unmarked) {
+void drop_missed_marks(std::span<const Sighting> sightings, std::span<HeldOut> unmarked) {
   std::vector<double> scores;
-  for (const std::vector<double>& some : marked_scores) scores.insert(scores.end(), some.begin(), some.end());
+  for (const Sighting& sighting : sightings) std::ranges::copy(sighting.marked_scores, std::back_inserter(scores));
   if (scores.empty()) return;
   const double plain = fuzzy::quantile(scores, 0.25);
   for (HeldOut& surface : unmarked)
     std::erase_if(surface.evidence.findings, [&](const Finding& finding) { return finding.score > plain; });
 }
 
+// Log-odds are one scale already, but a level with little surface to learn from errs widely on new parts. It is lowered
+// until nearly all good parts score less there than the usual one does at the finer levels, so it stops only what is
+// plain.
+void fit_offsets(const TrainingContext& context, std::span<const Sighting> sightings, std::span<Detector> detectors) {
+  constexpr double kNearlyAll = 0.95;
+  std::vector<double> finer;
+  for (std::size_t level = 0; level < detectors.size(); ++level) {
+    std::vector<double> scores;
+    for (const Sighting& sighting : sightings) {
+      if (!sighting.good.empty()) scores.push_back(sighting.good[level].score());
+    }
+    Detector& detector = detectors[level];
+    if (is_scarce(context.frames, *detector.descriptor))
+      detector.offset = std::min(0.0, fuzzy::quantile(finer, 0.5) - fuzzy::quantile(scores, kNearlyAll));
+    finer.resize(scores.size(), -HUGE_VAL);
+    for (std::size_t k = 0; k < scores.size(); ++k) finer[k] = std::max(finer[k], scores[k] + detector.offset);
+  }
+}
+
+// Where there are enough real defects to tell, the coarse levels are lowered by as much as ranks those defects best.
+void lower_coarse_levels(std::span<const TrainingFrame> frames, std::span<const Sighting> sightings,
+                         std::span<Detector> detectors) {
+  std::set<int> defective_parts;
+  for (const TrainingFrame& frame : frames) {
+    if (!frame.good() && frame.fair) defective_parts.insert(frame.part);
+  }
+  if (std::ssize(defective_parts) < kEnoughDefectiveParts || std::ranges::none_of(frames, &TrainingFrame::good)) return;
+  const auto ranking = [&](double lower) {
+    std::vector<double> good;
+    std::vector<double> defective;
+    for (std::size_t k = 0; k < frames.size(); ++k) {
+      double score = sightings[k].whole.front().score();
+      for (std::size_t level = 1; level < detectors.size(); ++level)
+        score = std::max(score, sightings[k].whole[level].score() + detectors[level].offset - lower);
+      (frames[k].good() ? good : defective).push_back(score);
+    }
+    return area_under_roc(good, defective);
+  };
+  // In log-odds. A plain stain scores several times the last, so it is stopped either way.
+  const double lower = std::ranges::max({0.0, 1.0, 2.0, 3.0}, {}, ranking);
+  for (Detector& detector : detectors.subspan(1)) detector.offset -= lower;
+}
+
+void add_results(const TrainingContext& context, const ModelData& model, const TrainingFrame& frame, Sighting& sighting,
+                 HeldOutRun& run) {
+  const HeldOut& host = run.frames.back();
+  if (!frame.good() && !sighting.good.empty())
+    run.unmarked.push_back({merged(std::move(sighting.good), frame, model), frame.part, kGood});
+  for (auto& [probe, detections] : sighting.probes) {
+    probe.evidence = merged(std::move(detections), frame, model);
+    run.probes.push_back(probe);
+    if (!probe.calibrates) continue;
+    // A defect that is not seen escapes only if its part passes otherwise. So where the surface's own marks hide
+    // defects, few parts may pass. A part that was labelled defective or stopped for review tells nothing of that.
+    Evidence& part = run.synthetic.emplace_back(HeldOut{probe.evidence, frame.part, context.unknown()}).evidence;
+    if (frame.good() && host.fair) part.rest_score = std::max(part.rest_score, host.evidence.score());
+  }
+}
+
 }  // namespace
 
-HeldOutRun judge_held_out(const TrainingContext& context, const ModelData& model) {
-  const bool few_good = std::ranges::count_if(context.frames, &TrainingFrame::good) < kLeastGoodImages;
+HeldOutRun judge_held_out(const TrainingContext& context, ModelData& model) {
+  const std::span<const TrainingFrame> frames = context.frames;
+  const auto fair_good = [](const TrainingFrame& frame) { return frame.good() && frame.fair; };
+  const bool few_good = std::ranges::count_if(frames, &TrainingFrame::good) < kEnoughGoodImages;
+  const bool few_fair = std::ranges::count_if(frames, fair_good) < kLeastGoodImages;
   const auto stands_for_good = [&](const TrainingFrame& frame) { return few_good ? frame.shows_good() : frame.good(); };
+  const auto hosts_probes = [&](const TrainingFrame& frame) {
+    return stands_for_good(frame) && (frame.fair || few_fair);
+  };
+  const double hosts = std::ranges::count_if(frames, hosts_probes);
+  const auto probes_in = [&](const TrainingFrame& frame) {
+    return std::min(defects_per_scene(frame, *context.descriptor),
+                    std::clamp(cvCeil(kProbes.probes / hosts), kProbes.least_in_scene, kProbes.most_in_scene));
+  };
   double room = 0;
-  for (const TrainingFrame& frame : context.frames)
-    room += stands_for_good(frame) ? probes_per_scene(context, frame) : 0;
-  const double copies = std::min(kProbeCount / room, context.descriptor->has_one_cell() ? 1.0 : 30.0);
+  for (const TrainingFrame& frame : frames) room += hosts_probes(frame) ? probes_in(frame) : 0;
+  const double copies = std::min(kProbes.probes / room, context.descriptor->has_one_cell() ? 1 : kProbes.most_copies);
+  const double plain = plain_contrast(frames);
 
-  std::vector<Evidence> judged(context.frames.size());
-  std::vector<Observation> seen(context.frames.size());
-  std::vector<std::vector<double>> marked_scores(context.frames.size());
-  std::vector<HeldOutRun> each(context.frames.size());
+  std::vector<Sighting> sightings(frames.size());
   for_each_frame(
-      context.frames, context.recipe.capture, context.progress, [](int) { return true; },
+      frames, context.recipe.capture, context.progress, [](int) { return true; },
       [&](int index, const cv::Mat& pixels) {
-        const TrainingFrame& frame = context.frames[index];
-        Evidence& evidence = judged[index] = blank_evidence(frame);
-        seen[index] = frame.seen;
-        seen[index].signature = find_defects(pixels, model.detectors, {.held_out_fold = frame.fold}, evidence);
-        evidence.cell_scores.release();
+        const TrainingFrame& frame = frames[index];
+        Sighting& sighting = sightings[index];
+        sighting.whole = run_detectors(pixels, frame.seen.capture, model.detectors, {.held_out_fold = frame.fold});
+        for (Detection& detection : sighting.whole) detection.cell_scores.release();
         if (!stands_for_good(frame)) return;
-        if (!frame.good()) {
-          const Scene scene = plain_scene(pixels, frame, *context.descriptor);
-          std::erase_if(each[index].unmarked.emplace_back(HeldOut{evidence, frame.part, kGood}).evidence.findings,
-                        [&](const Finding& finding) {
-                          const bool marked = scene.doubtful(cell_of(finding, scene)) != 0;
-                          if (marked) marked_scores[index].push_back(finding.score);
-                          return marked;
-                        });
-        }
-        for (int copy = cvCeil(copies * index); copy < cvCeil(copies * (index + 1)); ++copy)
-          add_probes(context, model, {index, -1 - copy}, pixels, each[index].probes);
+        sighting.good = sighting.whole;
+        if (!frame.good())
+          drop_marked_findings(plain_scene({pixels, frame.seen.capture}, frame, *context.descriptor), sighting);
+        for (int copy = cvCeil(copies * index); hosts_probes(frame) && copy < cvCeil(copies * (index + 1)); ++copy)
+          add_probes(context, model, {index, -1 - copy}, pixels, probes_in(frame), plain, sighting);
       });
+  fit_offsets(context, sightings, model.detectors);
+  lower_coarse_levels(frames, sightings, model.detectors);
 
+  std::vector<Observation> seen(frames.size());
   std::vector<CheckSample> samples;
-  for (std::size_t k = 0; k < seen.size(); ++k)
-    samples.push_back({&seen[k], context.frames[k].fold, stands_for_good(context.frames[k])});
-  HeldOutRun run{.checks = CheckSet::fit(samples, context.recipe.checks, judged)};
-  for (std::size_t k = 0; k < each.size(); ++k) {
-    run.frames.push_back({std::move(judged[k]), context.frames[k].part, context.frames[k].label()});
-    std::ranges::move(each[k].unmarked, std::back_inserter(run.unmarked));
-    std::ranges::move(each[k].probes, std::back_inserter(run.probes));
+  std::vector<Evidence> judged;
+  for (std::size_t k = 0; k < frames.size(); ++k) {
+    seen[k] = frames[k].seen;
+    seen[k].signature = sightings[k].whole.front().signature;
+    samples.push_back({&seen[k], frames[k].fold, stands_for_good(frames[k])});
+    judged.push_back(merged(std::move(sightings[k].whole), frames[k], model));
   }
-  drop_missed_marks(marked_scores, run.unmarked);
+  model.checks = CheckSet::fit(samples, context.recipe.checks, judged);
+
+  HeldOutRun run;
+  for (std::size_t k = 0; k < frames.size(); ++k) {
+    run.frames.push_back({std::move(judged[k]), frames[k].part, frames[k].label(), frames[k].fair});
+    add_results(context, model, frames[k], sightings[k], run);
+  }
+  drop_missed_marks(sightings, run.unmarked);
   return run;
 }
 

@@ -5,22 +5,23 @@
 #include "model/model_data.hpp"
 #include "train/context.hpp"
 
+// Synthetic defects that measure a trained model.
 namespace kilnsight {
 
-/// A drawn defect of a set size, as judged by a member that never saw its part.
 struct Probe {
   DefectParameters defect;
-  HeldOut judged;
+  /// The faintest that a person would see set the threshold. The others are plain, and find the smallest size stopped.
+  bool calibrates = false;
+  /// What members that never saw its part found in its place.
+  Evidence evidence;
 };
 
-/// The contrast of every probe on a surface where lines stand out from `faintest`.
-double probe_contrast(double faintest);
+/// The contrast of every plain probe: one for the whole data set, so that the summary can state it.
+double plain_contrast(std::span<const TrainingFrame> frames);
 
-/// A spot or a line, of one of a few set sizes.
-DefectParameters probe_defect(const TrainingContext& context, cv::Size frame, double contrast, cv::RNG& random);
-
-/// Whether a probe is plain enough that it must be stopped, and so may set the threshold.
-bool calibrates(const Probe& probe);
+/// The `count` probes to paint on one copy of a frame, the widest first.
+std::vector<Probe> plan_probes(const TrainingContext& context, const TrainingFrame& frame, int count, double plain,
+                               cv::RNG& random);
 
 std::vector<DetectionLimit> detection_limits(std::span<const Probe> probes, const Inspector& inspector);
 

@@ -4,7 +4,9 @@
 
 #include "base/text.hpp"
 #include "base/wording.hpp"
+#include "decide/calibration.hpp"
 #include "evaluate/figures.hpp"
+#include "evaluate/recommendation.hpp"
 #include "train/suspects.hpp"
 
 namespace kilnsight {
@@ -15,7 +17,7 @@ Evaluation evaluate_held_out(const Inspector& inspector, bool synthetic) {
   const ModelData& model = inspector.model().content();
   std::vector<Outcome> outcomes;
   for (const HeldOut& image : model.held_out) {
-    if (synthetic != (image.label == model.unknown())) continue;
+    if (!image.fair || synthetic != (image.label == model.unknown())) continue;
     outcomes.push_back({.record = inspector.decide(image.evidence.file, std::span(&image.evidence, 1)),
                         .truth = model.classes.at(image.label),
                         .part = image.part});
@@ -24,12 +26,16 @@ Evaluation evaluate_held_out(const Inspector& inspector, bool synthetic) {
 }
 
 std::string limit_in_words(const DetectionLimit& limit, std::optional<double> pixel_size_mm) {
-  const std::string contrast = wording::percent(limit.contrast);
-  if (!limit.size) return fmt::format("  no {} of {} contrast, at any size tried\n", limit.kind, contrast);
-  std::string size = wording::measure(*limit.size) + " px";
-  if (pixel_size_mm) size += fmt::format(" ({} mm)", wording::measure(*limit.size * *pixel_size_mm));
-  return fmt::format("  a {} {} {}, of {} contrast\n", limit.kind, size, limit.kind == "line" ? "long" : "across",
-                     contrast);
+  const auto length = [&](double pixels) {
+    return wording::measure(pixels) + " px" +
+           (pixel_size_mm ? fmt::format(" ({} mm)", wording::measure(pixels * *pixel_size_mm)) : "");
+  };
+  const bool is_line = limit.width > 0;
+  const std::string mark =
+      fmt::format("{}{} of {} contrast", limit.kind, is_line ? " " + length(limit.width) + " wide and" : "",
+                  wording::percent(limit.contrast));
+  if (!limit.size) return fmt::format("  no {}, at any size tried\n", mark);
+  return fmt::format("  a {}, from {} {}\n", mark, length(*limit.size), is_line ? "long" : "across");
 }
 
 std::string synthetic_defects_in_words(const Training& training) {
@@ -37,11 +43,13 @@ std::string synthetic_defects_in_words(const Training& training) {
   std::string words;
   if (accepted.records > 0) {
     words += '\n' + wording::wrapped(fmt::format(
-                        "Of {} drawn on good images, some very faint, {} were stopped. Real defects look different, "
-                        "so this does not tell how many of them escape.",
-                        wording::counted(accepted.records, "defect"), wording::percent(1 - accepted.share())));
+                        "Of {} on good images{}, {} passed. Real defects look different, so this does not tell how "
+                        "many of them escape.",
+                        wording::counted(accepted.records, "synthetic defect"),
+                        training.model.content().faintest_probes ? ", each about as faint as a person can see" : "",
+                        wording::percent(accepted.share())));
   }
-  if (!training.summary.limits.empty()) words += "The smallest drawn defects that are stopped nine times in ten:\n";
+  if (!training.summary.limits.empty()) words += "The smallest dark marks that are found nine times in ten:\n";
   for (const DetectionLimit& limit : training.summary.limits) {
     words += limit_in_words(limit, training.model.recipe().capture.pixel_size_mm);
   }
@@ -67,7 +75,14 @@ TrainingSummary summarise(const Model& model, const HeldOutRun& run) {
                           .limits = detection_limits(run.probes, inspector),
                           .suspects = find_suspects(run.frames, inspector),
                           .unmarked_surfaces = run.unmarked.size()};
+  Evaluation& real = summary.held_out;
+  real.provisional = inspector.decide("", {&run.frames.front().evidence, 1}).provisional;
+  // Surface that only stands in for good parts does not show how the product varies.
+  Evaluation measured = real;
+  measured.good_accepted.parts -= std::min(measured.good_accepted.parts, run.unmarked.size());
+  real.recommendation = recommend(measured, model.recipe().routing.max_escape_rate);
   for (const HeldOut& image : run.frames) {
+    summary.images_from_review += image.fair ? 0 : 1;
     for (const Measurement& measurement : image.evidence.measurements) {
       if (image.label == kGood && measurement.failed) ++summary.failed_checks[measurement.check];
     }
@@ -78,14 +93,20 @@ TrainingSummary summarise(const Model& model, const HeldOutRun& run) {
 std::string summary_in_words(const Training& training) {
   const TrainingSummary& summary = training.summary;
   const Evaluation& real = summary.held_out;
-  // The list may be long, so it comes first and leaves the figures on the screen.
-  std::string words = suspects_in_words(summary.suspects);
+  std::string words = wording::wrapped(real.recommendation) + '\n' + suspects_in_words(summary.suspects);
+  if (summary.images_from_review > 0) {
+    words += wording::wrapped(fmt::format(
+                 "Reviews gave {}, which taught the model. They lack the defects that the last model passed, so the "
+                 "figures below leave them out. Audited parts count.",
+                 wording::counted(summary.images_from_review, "image"))) +
+             '\n';
+  }
   if (const std::size_t unmarked = summary.unmarked_surfaces; unmarked > 0) {
     words += wording::wrapped(fmt::format(
                  "There are under {} good images, so the unmarked surface of {} counts as good below. Any defect there "
                  "that has no label stops it, so more good parts may pass than this says. Add photographs of good "
                  "parts, in a folder good/, to measure that.",
-                 kLeastGoodImages, wording::counted(unmarked, "defective image"))) +
+                 kEnoughGoodImages, wording::counted(unmarked, "defective image"))) +
              '\n';
   }
   words += "What to expect, from single images judged by classifiers that never saw their part:\n";
@@ -98,11 +119,12 @@ std::string summary_in_words(const Training& training) {
   words += synthetic_defects_in_words(training);
 
   if (real.provisional) {
-    words += '\n' + wording::wrapped(fmt::format(
-                        "This model is provisional: it has {}, and measuring escapes takes 20. Until then, drawn "
-                        "defects help to set its threshold, and routing.max_escape_rate can loosen it only so far. "
-                        "Keep the defects that review finds, and train again.",
-                        wording::counted(real.escapes.parts, "defective part")));
+    words +=
+        '\n' + wording::wrapped(fmt::format(
+                   "This model is provisional: its fair sample has {}, and measuring escapes takes {}. Until then, "
+                   "synthetic defects help to set its threshold. Audit some accepted parts, and train again with "
+                   "what audits and reviews find.",
+                   wording::counted(real.escapes.parts, "defective part"), kEnoughDefectiveParts));
   }
   return words;
 }

@@ -6,6 +6,7 @@
 
 #include "base/isolated.hpp"
 #include "decide/grader.hpp"
+#include "kilnsight/fuzzy/quantile.hpp"
 #include "train/exhibits.hpp"
 #include "train/fitting/detector_training.hpp"
 #include "train/held_out.hpp"
@@ -27,13 +28,14 @@ void require_enough_good(std::span<const TrainingFrame> frames, const features::
     ++images;
     parts.insert(frame.part);
   }
-  if (images < kLeastGoodImages) {
+  const bool large = good_cells(frames, descriptor) * kLeastGoodImages >= 1.0 * kLeastCellsToEmbed * images;
+  if (const int needed = large ? kLeastGoodImages : kEnoughGoodImages; images < needed) {
     const bool marked =
         std::ranges::any_of(frames, [](const TrainingFrame& frame) { return !frame.example->marks.empty(); });
     const bool marked_count = marked && !descriptor.has_one_cell();
     throw InputError(fmt::format(
         "training needs at least {} good{} images, and the data set has {}: add {} more{}; 30 or more are better",
-        kLeastGoodImages, marked_count ? " or labelled" : "", images, kLeastGoodImages - images,
+        needed, marked_count ? " or labelled" : "", images, needed - images,
         marked_count ? "" : " to its folder 'good'"));
   }
   if (parts.size() < 2) {
@@ -52,6 +54,12 @@ void require_judged(std::span<const HeldOut> held_out) {
   }
 }
 
+double usual_part_width(std::span<const TrainingFrame> frames) {
+  std::vector<double> widths;
+  for (const TrainingFrame& frame : frames) widths.push_back(frame.part_width());
+  return fuzzy::quantile(widths, 0.5);
+}
+
 Training run_training(const Dataset& dataset, const Recipe& recipe, const Notify& warn, ProgressMeter& progress) {
   ModelData model{.recipe = recipe, .classes = dataset.classes};
   model.classes.emplace_back("unknown");
@@ -60,38 +68,52 @@ Training run_training(const Dataset& dataset, const Recipe& recipe, const Notify
 
   progress.begin(TrainingStage::reading, 0.1, dataset.examples.size());
   auto [frames, find_part] = take_inventory(dataset, recipe, warn, progress);
+  require_enough_good(frames, *make_descriptors(recipe, false, 1).front());
   const auto descriptors = make_descriptors(
-      recipe, std::ranges::any_of(frames, [](const TrainingFrame& frame) { return frame.seen.colour; }));
-  require_enough_good(frames, *descriptors.front());
+      recipe, std::ranges::any_of(frames, [](const TrainingFrame& frame) { return frame.seen.colour; }),
+      pyramid_levels_for(usual_part_width(frames)));
   model.find_part = find_part;
+  for (const TrainingFrame& frame : frames) model.digests.push_back(frame.digest);
+  std::ranges::sort(model.digests);
   const int folds = deal_folds(frames, kFolds, recipe.training.seed);
   const std::vector<CutOut> cut_outs = cut_out_defects(frames, recipe.capture, progress);
   TrainingContext context{recipe, frames, static_cast<int>(model.classes.size()), folds, cut_outs, progress};
 
+  std::vector<Suspect> left_out;
   for (const auto& descriptor : descriptors) {
     context.descriptor = descriptor;
-    std::vector<Bag> bags;
-    const Classifier& classifier =
-        model.detectors.emplace_back(train_detector(context, 0.75 / std::ssize(descriptors), bags)).classifier;
-    std::ranges::move(picture_prototypes(context, classifier, bags), std::back_inserter(model.prototypes));
-    if (descriptor == descriptors.front()) model.specimens = collect_specimens(context, classifier, bags);
+    std::optional<TrainedDetector> level = train_detector(context, 0.75 / std::ssize(descriptors));
+    if (!level) {
+      constexpr const char* kCause = "the masks or boxes leave too little good surface to learn";
+      if (model.detectors.empty()) throw InputError(fmt::format("{} from: add good images", kCause));
+      if (warn) warn(fmt::format("{} wide faults from, so these may pass: add good images", kCause));
+      break;
+    }
+    const Classifier& classifier = model.detectors.emplace_back(std::move(level->detector)).classifier;
+    std::ranges::move(picture_prototypes(context, classifier, level->bags), std::back_inserter(model.prototypes));
+    if (descriptor == descriptors.front()) model.specimens = collect_specimens(context, classifier, level->bags);
+    for (const int frame : level->misfiled) {
+      const auto place = frames.begin() + (frame - std::ssize(left_out));
+      left_out.push_back(
+          {place->example->image.name, "labelled good, but looks defective; the model and its figures leave it out"});
+      frames.erase(place);
+    }
+    context.frames = frames;
   }
 
   context.descriptor = descriptors.front();
   progress.begin(TrainingStage::calibrating, 0.15, frames.size());
   const HeldOutRun run = judge_held_out(context, model);
-  model.checks = run.checks;
+  model.faintest_probes = !context.descriptor->has_one_cell();
   model.held_out = run.frames;
   std::ranges::copy(run.unmarked, std::back_inserter(model.held_out));
-  for (const Probe& probe : run.probes) {
-    if (calibrates(probe)) model.held_out.push_back(probe.judged);
-  }
+  std::ranges::copy(run.synthetic, std::back_inserter(model.held_out));
   require_judged(model.held_out);
 
-  for (const TrainingFrame& frame : frames) model.digests.push_back(frame.digest);
-  std::ranges::sort(model.digests);
   const Model trained = make_model(std::move(model));
-  return {trained, summarise(trained, run)};
+  TrainingSummary summary = summarise(trained, run);
+  summary.suspects.insert(summary.suspects.begin(), left_out.begin(), left_out.end());
+  return {trained, std::move(summary)};
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "base/statistics.hpp"
+#include "evaluate/recommendation.hpp"
 
 namespace kilnsight {
 namespace {
@@ -20,6 +21,32 @@ Outcome judged_outcome(const std::string& truth, int part, double good, int fold
                 .memberships = {{"good", good}, {"crack", 1 - good}}};
   if (good < 0.2) record.reason = Reason::defect;
   return {record, truth, part, fold};
+}
+
+TEST(Recommendation, CallsAModelReadyOnlyWhereThatWasMeasured) {
+  const auto with = [](int good, int stopped_good, int cracks, int escaped) {
+    std::vector<Outcome> outcomes;
+    outcomes.reserve(good + cracks);
+    for (int k = 0; k < good; ++k) outcomes.push_back(judged_outcome("good", k, k < stopped_good ? 0.5 : 0.9));
+    for (int k = 0; k < cracks; ++k) outcomes.push_back(judged_outcome("crack", good + k, k < escaped ? 0.9 : 0.1));
+    return evaluate(outcomes);
+  };
+  EXPECT_THAT(recommend(with(12, 0, 100, 0), 0.02), HasSubstr("18 more good parts"));
+  EXPECT_THAT(recommend(with(50, 40, 0, 0), 0.02), HasSubstr("Collect labelled defects"));
+  EXPECT_THAT(recommend(with(50, 0, 19, 0), 0.02), HasSubstr("shadow mode until"));
+  EXPECT_THAT(recommend(with(50, 0, 20, 0), 0.02), HasSubstr("collect more defective parts"));
+  EXPECT_THAT(recommend(with(50, 0, 100, 3), 0.02), HasSubstr("the defects that escaped"));
+  Evaluation ready = with(50, 0, 100, 0);
+  EXPECT_THAT(recommend(ready, 0.02), HasSubstr("Ready for the line, for the defects that were tested (crack)"));
+  ready.images_from_review = 1;
+  EXPECT_THAT(recommend(ready, 0.02), HasSubstr("picked by a model"));
+}
+
+TEST(Recommendation, AnExportedNameTellsReviewsFromAudits) {
+  EXPECT_TRUE(chosen_by_review("data/crack/tile7-r41-0.png"));
+  EXPECT_TRUE(chosen_by_review("reviewed/crack/tile7.png"));
+  EXPECT_FALSE(chosen_by_review("data/crack/tile7-audit41-0.png"));
+  EXPECT_FALSE(chosen_by_review("data/crack/tile7-r41.png"));
 }
 
 // From R: qbeta(0.95, events + 1, trials - events).

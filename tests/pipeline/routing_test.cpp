@@ -27,7 +27,10 @@ Evidence seen_with(std::vector<Finding> findings) {
           .rest_shares = {0, 0, 0, 1}};
 }
 
-// Good parts score 0 to 9.8 and cracks 4 to 13.8, evenly: g is 0.8 at 4.1 and 0.2 at 9.8.
+// With 99 defective parts, 2% becomes 2% · 99 / 159 to allow for so few. That is rank 1.2453 among their scores.
+constexpr double kPassBelow = 4.02453;
+
+// Good parts score 0 to 9.8 and cracks 4 to 13.8, evenly: g is 0.8 at kPassBelow and 0.2 at 9.8.
 Model calibrated_model(Recipe recipe = {}, const std::vector<HeldOut>& more = {}) {
   ModelData data{
       .id = "0", .recipe = std::move(recipe), .classes = {"good", "crack", "speck", "unknown"}, .held_out = more};
@@ -77,7 +80,10 @@ TEST(Calibration, ClassesFarApartKeepAReviewBandAndNoLooserThreshold) {
 
 TEST(Calibration, WithFewDefectivePartsTheStricterOfRealAndSyntheticDecides) {
   const auto threshold = [](double real, double synthetic, int parts) {
-    const Calibration calibration({std::vector(99, 50.0), std::vector(99, real), std::vector(99, synthetic), parts},
+    const Calibration calibration({.good = std::vector(99, 50.0),
+                                   .defective = std::vector(99, real),
+                                   .defective_parts = parts,
+                                   .synthetic = std::vector(99, synthetic)},
                                   {});
     EXPECT_EQ(calibration.provisional(), parts < 20);
     return calibration.score_at(0.8);
@@ -88,9 +94,57 @@ TEST(Calibration, WithFewDefectivePartsTheStricterOfRealAndSyntheticDecides) {
   EXPECT_NEAR(threshold(9, 3, 20), 9, 1e-9);
 }
 
+// Scores from `least` up, a tenth apart.
+std::vector<double> scores_from(double least, int count) {
+  std::vector<double> scores(count);
+  for (int k = 0; k < count; ++k) scores[k] = least + k / 10.0;
+  return scores;
+}
+
+double threshold_of(const HeldOutScores& scores, double rate = 0.02) {
+  return Calibration(scores, {.max_escape_rate = rate}).score_at(0.8);
+}
+
+TEST(Calibration, ALowerEscapeRateAlwaysGivesAStricterThreshold) {
+  const HeldOutScores released{.good = scores_from(0, 99), .synthetic = scores_from(20, 99), .synthetic_parts = 30};
+  HeldOutScores faintest = released;
+  faintest.synthetic = scores_from(2, 99);
+  faintest.faintest = true;
+  HeldOutScores few_real = faintest;
+  few_real.defective = {1, 5, 9};
+  few_real.defective_parts = 3;
+  for (const HeldOutScores& scores : {released, faintest, few_real}) {
+    EXPECT_LT(threshold_of(scores, 0.01), threshold_of(scores, 0.02));
+    EXPECT_LT(threshold_of(scores, 0.0001), threshold_of(scores, 0.001));
+  }
+}
+
+TEST(Calibration, TheSameScoresFromFewerPartsGiveAStricterThreshold) {
+  HeldOutScores many{
+      .good = scores_from(0, 99), .synthetic = scores_from(2, 99), .synthetic_parts = 99, .faintest = true};
+  HeldOutScores few = many;
+  few.synthetic_parts = 5;
+  EXPECT_LT(threshold_of(few), threshold_of(many));
+  many.defective = few.defective = scores_from(4, 99);
+  many.defective_parts = 99;
+  few.defective_parts = 20;
+  EXPECT_LT(threshold_of(few), threshold_of(many));
+}
+
+TEST(Calibration, DefectsThatAModelCaughtCanOnlyTightenIt) {
+  const HeldOutScores before{
+      .good = scores_from(0, 99), .synthetic = scores_from(2, 99), .synthetic_parts = 99, .faintest = true};
+  HeldOutScores reviewed = before;
+  reviewed.caught = scores_from(20, 50);
+  EXPECT_TRUE(Calibration(reviewed, {}).provisional());
+  EXPECT_EQ(threshold_of(reviewed), threshold_of(before));
+  reviewed.caught = scores_from(1, 50);
+  EXPECT_LT(threshold_of(reviewed), 1);
+}
+
 TEST(Routing, FollowsTheBands) {
   const Inspector inspector(calibrated_model());
-  EXPECT_NEAR(inspector.score_at(0.8), 4.1, 1e-9);
+  EXPECT_NEAR(inspector.score_at(0.8), kPassBelow, 1e-5);
   EXPECT_NEAR(inspector.score_at(0.2), 9.8, 1e-9);
   EXPECT_EQ(verdict_on({crack_scoring(4.0)}), Verdict(Route::accept, Reason::good));
   EXPECT_EQ(verdict_on({crack_scoring(4.2)}), Verdict(Route::review, Reason::borderline));
@@ -164,7 +218,7 @@ TEST(Routing, ToleratedRegionsLeaveTheCalibrationToo) {
 TEST(Routing, AToleratedDefectOfAnotherNameDoesNotStopEveryGoodPart) {
   // Cracks that were named specks, with nothing else on their parts.
   const std::vector<HeldOut> misnamed(5, {seen_with({finding_of(kSpeckLabel, 15, 10)}), 500, kCrackLabel});
-  EXPECT_NEAR(Inspector(calibrated_model(tolerating_small_specks(), misnamed)).score_at(0.8), 4.1, 1e-9);
+  EXPECT_NEAR(Inspector(calibrated_model(tolerating_small_specks(), misnamed)).score_at(0.8), kPassBelow, 1e-5);
 }
 
 TEST(Calibration, ToleratingTheMarksOnGoodPartsMakesItNoStricter) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 #include <opencv2/imgproc.hpp>
 
 #include "detect/cell_scores.hpp"
@@ -66,8 +67,7 @@ TEST(Training, AnUntrainedKindIsStoppedAndLocated) {
     const Record record = inspect_tile(options);
     ASSERT_NE(record.route, Route::accept) << seed;
     const Region& region = record.regions.at(0);
-    // A chip looks like the start of a crack, and may be named one.
-    EXPECT_TRUE(region.class_name == "unknown" || kind == Defect::chip) << seed;
+    EXPECT_EQ(region.class_name, "unknown") << seed;
     EXPECT_GT(cv::countNonZero(generator::generate_tile(options).mask(region.finding.box)), 0) << seed;
     EXPECT_FALSE(region.finding.prototypes.empty());
     EXPECT_FALSE(region.finding.features.empty());
@@ -99,12 +99,25 @@ TEST(Training, BadCapturesAndOtherProductsAreNeverAccepted) {
   EXPECT_NE(inspect_tile({.seed = 9000, .glaze = generator::Glaze::granite}).route, Route::accept);
 }
 
-TEST(Training, ASoftStainIsStopped) {
-  cv::Mat3b tile = generator::generate_tile({.seed = 9001}).image;
-  tile.forEach([](cv::Vec3b& pixel, const int* at) {
-    pixel *= 1 - 0.2 * std::exp(-(std::pow(at[0] - 120, 2) + std::pow(at[1] - 140, 2)) / 600);
-  });
-  EXPECT_NE(Inspector(small_training().model).inspect(tile).route, Route::accept);
+TEST(Training, PlainFaultsOfAnyWidthAreStopped) {
+  const cv::Mat3b sound = generator::generate_tile({.seed = 9001}).image;
+  const Inspector inspector(small_training().model);
+  const std::map<std::string, double (*)(double, double)> darkening{
+      {"small stain",
+       [](double x, double y) { return 0.2 * std::exp(-std::pow(std::hypot(x - 140, y - 120), 2) / 600); }},
+      {"wide stain",
+       [](double x, double y) { return 0.2 * std::exp(-std::pow(std::hypot(x - 140, y - 120), 2) / 2500); }},
+      {"soft band", [](double, double y) { return 0.2 * std::exp(-std::pow((y - 128) / 25, 2)); }},
+      {"dark half", [](double x, double) { return 0.2 / (1 + std::exp((128 - x) / 5)); }},
+      {"hairline", [](double x, double y) { return 0.35 * std::exp(-std::pow(y - 0.6 * x - 40, 2)); }}};
+  ASSERT_EQ(inspector.inspect(sound).route, Route::accept);
+  for (const auto& [name, depth] : darkening) {
+    cv::Mat3b tile = sound.clone();
+    tile.forEach([depth = depth](cv::Vec3b& pixel, const int* at) { pixel *= 1 - depth(at[1], at[0]); });
+    const Record record = inspector.inspect(tile);
+    EXPECT_NE(record.route, Route::accept) << name;
+    EXPECT_FALSE(record.regions.empty()) << name;
+  }
 }
 
 TEST(Training, ATileWithAStripBrokenOffIsNotAccepted) {
@@ -136,7 +149,8 @@ TEST(Training, ReportsEachStageInTurnAndStopsWhenAsked) {
 
 TEST(Training, ReturnsItsSummaryAsData) {
   const TrainingSummary& summary = small_training().summary;
-  EXPECT_EQ(summary.held_out.good_accepted.parts, 30U);
+  // The mislabelled one is left out.
+  EXPECT_EQ(summary.held_out.good_accepted.parts, 29U);
   EXPECT_EQ(summary.held_out.escapes.parts, 4U);
   EXPECT_GT(summary.synthetic_escapes.records, 100U);
 }
@@ -190,8 +204,45 @@ TEST(Mining, TakesTheHardestGoodCellsAndFindsADefectThatHasNoMask) {
   EXPECT_EQ(cracks, 4);
 }
 
-TEST(Training, RefusesNineGoodImages) {
-  EXPECT_THAT(refusal([] { train(small_dataset(9), {}); }), HasSubstr("add 1 more"));
+// The first images of the sample classes, all filed as good.
+Dataset filed_as_good(const std::map<std::string, int>& counts) {
+  const Dataset all = load_dataset({kSampleTiles}, {}, {});
+  Dataset few{{"good"}};
+  for (auto [name, count] : counts) {
+    for (const Example& example : all.examples) {
+      if (all.classes[example.label] == name && count-- > 0)
+        few.examples.push_back({.image = example.image, .part = example.part});
+    }
+  }
+  return few;
+}
+
+TEST(Training, FiveGoodPartsGiveACarefulModelAndFourDoNot) {
+  EXPECT_THAT(refusal([] { train(filed_as_good({{"good", 4}}), {}); }), HasSubstr("add 1 more"));
+  const Training training = train(filed_as_good({{"good", 5}}), {});
+  EXPECT_THAT(training.summary.held_out.recommendation, HasSubstr("25 more good parts"));
+  const Inspector inspector(training.model);
+  int accepted = 0;
+  for (int seed = 9000; seed < 9010; ++seed) {
+    accepted += inspector.inspect(generator::generate_tile({.seed = seed}).image).route == Route::accept ? 1 : 0;
+    const TileOptions defective{.seed = seed, .defects = {generator::kDefects.at(seed % 5)}};
+    EXPECT_NE(inspector.inspect(generator::generate_tile(defective).image).route, Route::accept) << seed;
+  }
+  EXPECT_GE(accepted, 3);
+}
+
+TEST(Training, LeavesOutAndNamesDefectiveImagesThatWereFiledAsGood) {
+  const Training training = train(filed_as_good({{"good", 27}, {"crack", 3}}), {});
+  std::vector<std::string> left_out;
+  for (const Suspect& suspect : training.summary.suspects) {
+    if (suspect.why.ends_with("leave it out")) left_out.push_back(suspect.file);
+  }
+  EXPECT_THAT(left_out, testing::AllOf(testing::SizeIs(3), testing::Each(HasSubstr("crack"))));
+  EXPECT_EQ(training.summary.held_out.good_accepted.parts, 27U);
+  for (int seed = 9000; seed < 9010; ++seed) {
+    const cv::Mat cracked = generator::generate_tile({.seed = seed, .defects = {Defect::crack}}).image;
+    EXPECT_NE(Inspector(training.model).inspect(cracked).route, Route::accept) << seed;
+  }
 }
 
 TEST(Training, KeepsCopiesOfOnePartInOneFold) {

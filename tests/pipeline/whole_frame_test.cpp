@@ -81,8 +81,9 @@ TEST(Views, OneFrameOrOneSurfaceCountsOnce) {
 
 TEST(StoredModels, NameTheChecksThatTheyLack) {
   EXPECT_THAT(Model::load(kStored / "format-1.ksm").cautions(),
-              ElementsAre(AllOf(HasSubstr("outline"), HasSubstr("train it again")), HasSubstr("colour histogram")));
-  EXPECT_THAT(Model::load(kStored / "format-2.ksm").cautions(), IsEmpty());
+              ElementsAre(AllOf(HasSubstr("outline"), HasSubstr("train it again")), HasSubstr("colour histogram"),
+                          HasSubstr("coarser resolutions")));
+  EXPECT_THAT(Model::load(kStored / "format-2.ksm").cautions(), testing::ElementsAre(HasSubstr("coarser resolutions")));
 }
 
 TEST(RecipeInCode, IsCheckedLikeAFile) {

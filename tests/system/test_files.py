@@ -53,7 +53,7 @@ def test_a_turned_image_takes_its_mask_as_viewers_show_it(kilnsight, convert, tm
     convert("-size", "200x120", "xc:grey", "-orient", "right-top", tmp_path / "crack/a.tif")
     convert("-size", "120x200", "xc:grey", tmp_path / "good/b.png")
     # Nothing else is needed: masks are checked before the good images are counted.
-    for size, cause in (("200x120", "draw it on the image as viewers turn it"), ("120x200", "at least 10 good")):
+    for size, cause in (("200x120", "draw it on the image as viewers turn it"), ("120x200", "at least 5 good")):
         convert("-size", size, "xc:white", tmp_path / "masks/crack/a.png")
         assert cause in kilnsight("train", tmp_path, "-o", tmp_path / "m", status=2).stderr
 

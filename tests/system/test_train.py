@@ -51,16 +51,25 @@ def test_a_small_set_gives_one_provisional_model_at_any_thread_count(kilnsight, 
     for threads in (1, 2):
         summary = kilnsight("train", few, "-o", tmp_path / f"new/{threads}.ksm", "-j", threads).stdout
     assert (tmp_path / "new/1.ksm").read_bytes() == (tmp_path / "new/2.ksm").read_bytes()
-    assert "provisional: it has 4 defective parts" in summary
+    assert "provisional: its fair sample has 4 defective parts" in summary
     assert re.search(r"0 of 4 defective parts; at most 53%", summary)
 
 
-def test_drawn_defects_give_no_escape_rate(kilnsight, tiles, tmp_path):
+def test_synthetic_defects_give_no_escape_rate(kilnsight, tiles, tmp_path):
     copy_images(tiles / "train/good", tmp_path / "set/good", 12)
     summary = kilnsight("train", *QUICK, "--set", "capture.pixel_size_mm=0.5", "set", "-o", "m", cwd=tmp_path).stdout
     assert re.search(r"Escapes +unknown", summary)
-    assert "drawn on good images" in summary
+    assert "synthetic defects on good images" in summary
     assert " mm)" in summary
+
+
+def test_defects_from_reviews_teach_but_give_no_escape_rate(kilnsight, tiles, tmp_path):
+    copy_images(tiles / "train/good", tmp_path / "set/good", 12)
+    for folder in "crack", "speck", "chip":
+        copy_images(tiles / "train" / folder, tmp_path / "reviewed" / folder, 8)
+    summary = kilnsight("train", *QUICK, "set", "reviewed", "-o", "m", cwd=tmp_path).stdout
+    assert "Reviews gave 24 images" in summary and "provisional" in summary
+    assert re.search(r"Escapes +unknown", summary)
 
 
 def test_the_summary_says_when_unmarked_surface_stands_for_good_images(kilnsight, tiles, tmp_path):
@@ -74,7 +83,7 @@ def test_the_summary_says_when_unmarked_surface_stands_for_good_images(kilnsight
 
 
 def test_too_few_good_images_are_refused_and_the_old_model_kept(kilnsight, tiles, tmp_path):
-    copy_images(tiles / "train/good", tmp_path / "set/good", 5)
+    copy_images(tiles / "train/good", tmp_path / "set/good", 4)
     (tmp_path / "m").write_text("old")
     assert "good" in kilnsight("train", tmp_path / "set", "-o", tmp_path / "m", status=2).stderr
     assert (tmp_path / "m").read_text() == "old"

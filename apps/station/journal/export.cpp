@@ -95,7 +95,10 @@ void export_shot(Database& db, const Product& product, const ordered_json& dossi
     if (frames.size() == 1) extension = name.extension().string();
     name.replace_extension();
   }
-  const std::string stem = fmt::format("{}-r{}-{}", plain_stem(name.string()), inspection, position);
+  // The name says how the image was chosen, wherever it is moved: training measures no rate on those that were stopped.
+  const bool audited = dossier.at("result").at("route") == name_of(Route::accept);
+  const std::string stem =
+      fmt::format("{}-{}{}-{}", plain_stem(name.string()), audited ? "audit" : "r", inspection, position);
   write_new_file(folder / label / (stem + extension), frames.size() == 1 ? shot.file_bytes : encode_png(frame));
   if (const cv::Mat mask = box_mask(review.at("boxes"), position, frame.size()); !mask.empty()) {
     write_new_file(folder / "masks" / label / (stem + ".png"), encode_png(mask));

@@ -151,8 +151,11 @@ class TextureDescriptor : public Descriptor {
 
 }  // namespace
 
-std::shared_ptr<const Descriptor> texture_descriptor(const std::vector<std::string>& stages, bool colour) {
-  return std::make_shared<TextureDescriptor>(stages, colour);
+std::shared_ptr<const Descriptor> texture_descriptor(const std::vector<std::string>& stages, bool colour,
+                                                     int reduction) {
+  const auto descriptor = std::make_shared<TextureDescriptor>(stages, colour);
+  descriptor->reduction = reduction;
+  return descriptor;
 }
 
 }  // namespace kilnsight::features

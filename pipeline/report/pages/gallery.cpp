@@ -31,12 +31,6 @@ bool is_pictured(const Record& record, std::size_t region) {
   return region < kMostNumberedRegions || std::ranges::count(explained_regions(record), region) > 0;
 }
 
-std::string box_style(cv::Rect2d box, cv::Rect2d within) {
-  return fmt::format("left:{};top:{};width:{};height:{}", css_percent((box.x - within.x) / within.width),
-                     css_percent((box.y - within.y) / within.height), css_percent(box.width / within.width),
-                     css_percent(box.height / within.height));
-}
-
 ordered_json view_values(const Record& record, const Evidence& view, const cv::Mat& frame, int side) {
   ordered_json json;
   json["caption"] = view.page > 0 ? fmt::format("{}, page {}", view.file, view.page + 1) : view.file;
@@ -146,6 +140,12 @@ ordered_json card_values(const Gallery::Entry& entry) {
 }
 
 }  // namespace
+
+std::string box_style(cv::Rect2d box, cv::Rect2d within) {
+  return fmt::format("left:{};top:{};width:{};height:{}", css_percent((box.x - within.x) / within.width),
+                     css_percent((box.y - within.y) / within.height), css_percent(box.width / within.width),
+                     css_percent(box.height / within.height));
+}
 
 void Gallery::offer(Rank rank, const Inspector& inspector, const InspectedPart& inspected, const std::string& remark) {
   ++offered_;

@@ -9,6 +9,9 @@
 
 namespace kilnsight {
 
+/// The CSS that places a box on a picture of the area `within`.
+std::string box_style(cv::Rect2d box, cv::Rect2d within);
+
 /// Keeps the first few parts by rank, without their pixels, and makes the values of web/part.html for them.
 class Gallery {
  public:

@@ -15,6 +15,6 @@ std::optional<double> membership_in(const Record& record, std::string_view class
 nlohmann::ordered_json rules_json(const Record& record);
 
 inline constexpr const char* kProvisionalCaution =
-    "The model is provisional: it was trained with under 20 defective parts, too few to measure its escapes.";
+    "The model is provisional: its fair sample of defects has under 20 parts, too few to measure its escapes.";
 
 }  // namespace kilnsight

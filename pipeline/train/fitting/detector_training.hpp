@@ -1,10 +1,24 @@
 #pragma once
 
+#include <set>
+
 #include "train/fitting/mining.hpp"
 
 namespace kilnsight {
 
-/// Samples cells into `bags`, mines hard ones, and trains a member without each fold. That takes `share` of the work.
-Detector train_detector(const TrainingContext& context, double share, std::vector<Bag>& bags);
+/// With fewer good cells than this, an embedding would learn them by heart.
+inline constexpr int kLeastCellsToEmbed = 2000;
+
+struct TrainedDetector {
+  Detector detector;
+  /// The cells that it learned from.
+  std::vector<Bag> bags;
+  /// Frames labelled good that it left out as defective. Only the finest level looks for them.
+  std::set<int> misfiled;
+};
+
+/// Samples, mines and fits one descriptor's ensemble, as this `share` of all the work. Unset if the frames hold too
+/// little good or defective surface for it.
+std::optional<TrainedDetector> train_detector(const TrainingContext& context, double share);
 
 }  // namespace kilnsight

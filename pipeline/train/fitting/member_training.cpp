@@ -13,7 +13,7 @@ namespace {
 
 struct FittingOptions {
   /// The embedding's ReLU units, for a member and for a cascade's first stage, and its dimensions. More fit no better.
-  int units = 32;
+  int units = 48;
   int first_stage_units = 16;
   int dimensions = 16;
   /// Cells in a step of gradient descent, and of each class for clustering.
@@ -64,10 +64,7 @@ double held_out_ranking(const MemberOptions& options, const Member& member) {
   std::vector<double> defective;
   for (const Bag& bag : options.bags) {
     if (bag.fold != options.held_out) continue;
-    predictor.predict(options.preprocessing.apply(bag.features));
-    float strongest = predictor.score(0);
-    for (int cell = 1; cell < bag.features.rows(); ++cell) strongest = std::max(strongest, predictor.score(cell));
-    (bag.label == kGood ? good : defective).push_back(strongest);
+    (bag.label == kGood ? good : defective).push_back(strongest_score(predictor, options.preprocessing, bag));
   }
   return good.empty() || defective.empty() ? 0 : area_under_roc(good, defective);
 }

@@ -18,6 +18,7 @@ struct SamplingBudget {
   int most_of_synthetic_defect = 12;
   /// In defects, and in the copies of one frame that may carry them. A fault of a whole frame costs a frame.
   double synthetic = 8000;
+  double coarse_synthetic = 3000;
   double synthetic_frames = 100;
   double most_copies = 12;
   /// With fewer defective pixels than this, each located defect is also learned from a varied copy of its frame.
@@ -80,20 +81,23 @@ struct Quotas {
     vary = defective_pixels < kBudget.varied_pixels;
     defect = std::clamp(kBudget.defective / (1 + 2 * defective), 6,
                         context.cut_outs.empty() ? kBudget.most_of_defect : kBudget.most_of_pasted_defect);
-    synthetic_copies =
-        std::min((context.descriptor->has_one_cell() ? kBudget.synthetic_frames : kBudget.synthetic) / synthetic,
-                 kBudget.most_copies);
+    const int reduction = context.descriptor->reduction;
+    const double wanted = context.descriptor->has_one_cell() ? kBudget.synthetic_frames
+                          : reduction > 1                    ? kBudget.coarse_synthetic
+                                                             : kBudget.synthetic;
+    synthetic_copies = std::min(wanted / synthetic, kBudget.most_copies * reduction);
   }
 };
 
 // Takes bags from one scene.
 class Picker {
  public:
-  Picker(const TrainingContext& context, const cv::Mat& pixels, SceneKey key, std::vector<Bag>& bags)
+  Picker(const TrainingContext& context, const features::ImagePyramid::Level& level, SceneKey key,
+         std::vector<Bag>& bags)
       : key_(key),
         fold_(context.frames[key.frame].fold),
         descriptor_(*context.descriptor),
-        scene_(make_scene(context, pixels, key)),
+        scene_(make_scene(context, level, key)),
         map_(descriptor_.map(scene_.frame, scene_.capture)),
         random_(key.random(~context.recipe.training.seed)),
         bags_(bags) {}
@@ -165,7 +169,10 @@ std::vector<Bag> pick_from_frames(const TrainingContext& context, Pick pick) {
   std::vector<std::vector<Bag>> picked(context.frames.size());
   for_each_frame(
       context.frames, context.recipe.capture, context.progress, [](int) { return true; },
-      [&](int index, const cv::Mat& pixels) { pick(index, pixels, picked[index]); });
+      [&](int index, const cv::Mat& pixels) {
+        features::ImagePyramid pyramid(pixels, context.frames[index].seen.capture);
+        pick(index, pyramid.at(context.descriptor->reduction), picked[index]);
+      });
   std::vector<Bag> bags;
   for (std::vector<Bag>& some : picked) std::ranges::move(some, std::back_inserter(bags));
   return bags;
@@ -173,27 +180,34 @@ std::vector<Bag> pick_from_frames(const TrainingContext& context, Pick pick) {
 
 }  // namespace
 
+float strongest_score(Predictor& predictor, const Preprocessing& preprocessing, const Bag& bag) {
+  predictor.predict(preprocessing.apply(bag.features));
+  float strongest = predictor.score(0);
+  for (int cell = 1; cell < bag.features.rows(); ++cell) strongest = std::max(strongest, predictor.score(cell));
+  return strongest;
+}
+
 std::vector<Bag> sample_cells(const TrainingContext& context) {
   const Quotas quotas(context);
-  return pick_from_frames(context, [&](int index, const cv::Mat& pixels, std::vector<Bag>& bags) {
+  return pick_from_frames(context, [&](int index, const features::ImagePyramid::Level& level, std::vector<Bag>& bags) {
     const TrainingFrame& frame = context.frames[index];
     {
-      Picker plain(context, pixels, {index, 0}, bags);
+      Picker plain(context, level, {index, 0}, bags);
       plain.pick_ordinary(quotas.ordinary);
       plain.pick_tight_defects(quotas.defect);
     }
     if (!frame.shows_good()) return;
-    if (!frame.good() && quotas.vary) Picker(context, pixels, {index, 1}, bags).pick_tight_defects(quotas.defect);
+    if (!frame.good() && quotas.vary) Picker(context, level, {index, 1}, bags).pick_tight_defects(quotas.defect);
     const int copies = cvFloor(quotas.synthetic_copies * (index + 1)) - cvFloor(quotas.synthetic_copies * index);
     for (int copy = 1; copy <= copies; ++copy)
-      Picker(context, pixels, {index, -copy}, bags).pick_tight_defects(kBudget.most_of_synthetic_defect);
+      Picker(context, level, {index, -copy}, bags).pick_tight_defects(kBudget.most_of_synthetic_defect);
   });
 }
 
 std::vector<Bag> mine_cells(const TrainingContext& context, const Detector& miner, int round) {
   const Quotas quotas(context);
-  return pick_from_frames(context, [&](int index, const cv::Mat& pixels, std::vector<Bag>& bags) {
-    Picker(context, pixels, {index, round}, bags).pick_hard(miner, quotas.hard, quotas.defect);
+  return pick_from_frames(context, [&](int index, const features::ImagePyramid::Level& level, std::vector<Bag>& bags) {
+    Picker(context, level, {index, round}, bags).pick_hard(miner, quotas.hard, quotas.defect);
   });
 }
 

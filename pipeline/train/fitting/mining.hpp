@@ -19,6 +19,9 @@ struct Bag {
   fuzzy::FloatMatrix features;
 };
 
+/// The score of the bag's most defective cell.
+float strongest_score(Predictor& predictor, const Preprocessing& preprocessing, const Bag& bag);
+
 /// Ordinary good cells, masked defects and synthetic defects.
 std::vector<Bag> sample_cells(const TrainingContext& context);
 

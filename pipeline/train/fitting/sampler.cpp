@@ -9,16 +9,19 @@ namespace {
 struct BatchOptions {
   /// A batch is ordinary good cells, then hard ones, then synthetic defects, then real ones, up to these shares of it.
   double ordinary_up_to = 0.35;
-  double good_up_to = 0.6;
-  double synthetic_up_to = 0.68;
+  double good_up_to = 0.65;
+  double synthetic_up_to = 0.7;
+  /// The share of a batch that is outliers, and the least factor by which they are moved out.
+  double outliers = 0.02;
+  double outlier_distance = 6;
   /// In standard deviations of the features, which are smaller than one unless they are z-scores.
   double feature_noise = 0.27;
   /// Labels are doubted, and this is the one defence against wrong ones. Good images hide unmarked defects, and
   /// defective ones hide many more. A synthetic defect may fall where nothing shows, or look just like a trained one,
   /// which comes more often and so keeps its name.
-  fuzzy::Target good{.naming = 0, .doubt = 0.01F};
+  fuzzy::Target good{.naming = 0, .doubt = 0.08F};
   fuzzy::Target unmarked{.naming = 0, .doubt = 0.5F};
-  fuzzy::Target synthetic{.naming = 0.4F, .doubt = 0.1F};
+  fuzzy::Target synthetic{.naming = 0.4F, .doubt = 0.2F};
   fuzzy::Target real{.naming = 0.5F, .doubt = 0.05F};
 };
 constexpr BatchOptions kBatch;
@@ -82,21 +85,26 @@ const std::vector<Sampler::Choice>& Sampler::source_at(double place) {
 }
 
 Batch Sampler::draw(int count) {
-  Batch batch{fuzzy::FloatMatrix(count, width_)};
+  std::vector<Cell> cells;
   for (int row = 0; row < count; ++row) {
     const std::vector<Choice>& choices = source_at((row + 0.5) / count);
     const Choice& choice = choices[below(choices.size())];
-    append(*choice.bag, choice.order[below(choice.kept())], batch);
+    cells.emplace_back(choice.bag, choice.order[below(choice.kept())]);
   }
-  batch.features = preprocessing_.apply(batch.features);
+  Batch batch = gather(cells);
+  // Good cells, moved far out in their own direction, stand for whatever no synthetic defect resembles.
+  for (int row = 0; row < count * kBatch.outliers; ++row) {
+    batch.features.row(row) *= random_.uniform(1.0, 2.0) * kBatch.outlier_distance;
+    batch.targets[row] = {.label = unknown_, .naming = 0, .doubt = 0.1F};
+  }
   for (auto row : batch.features.rowwise()) row += noise_.segment(below(noise_.size() - row.size()), row.size());
   return batch;
 }
 
 Batch Sampler::spread(std::size_t each) const {
-  std::vector<std::pair<const Bag*, int>> cells;
+  std::vector<Cell> cells;
   const auto add = [&](const std::vector<Choice>& choices) {
-    std::vector<std::pair<const Bag*, int>> all;
+    std::vector<Cell> all;
     for (const Choice& choice : choices) {
       for (int k = 0; k < choice.kept(); ++k) all.emplace_back(choice.bag, choice.order[k]);
     }
@@ -105,21 +113,27 @@ Batch Sampler::spread(std::size_t each) const {
   };
   add(ordinary_);
   std::ranges::for_each(by_class_, add);
-  Batch batch{fuzzy::FloatMatrix(std::ssize(cells), width_)};
-  for (const auto& [bag, cell] : cells) append(*bag, cell, batch);
-  batch.features = preprocessing_.apply(batch.features);
-  return batch;
+  return gather(cells);
 }
 
-void Sampler::append(const Bag& bag, int cell, Batch& batch) const {
-  batch.features.row(std::ssize(batch.targets)) = bag.features.row(cell).head(width_);
-  const bool beside_defects = !bag.ordinary && !frames_[bag.scene.frame].good();
-  fuzzy::Target target = bag.label == unknown_ ? kBatch.synthetic
-                         : bag.label != kGood  ? kBatch.real
-                         : beside_defects      ? kBatch.unmarked
-                                               : kBatch.good;
-  target.label = bag.label;
-  batch.targets.push_back(target);
+Batch Sampler::gather(std::span<const Cell> cells) const {
+  // The bags are far larger than the cache.
+  for (const auto& [bag, cell] : cells) {
+    for (int feature = 0; feature < width_; feature += 16) __builtin_prefetch(&bag->features(cell, feature));
+  }
+  Batch batch{fuzzy::FloatMatrix(std::ssize(cells), width_)};
+  for (const auto& [bag, cell] : cells) {
+    batch.features.row(std::ssize(batch.targets)) = bag->features.row(cell).head(width_);
+    const bool beside_defects = !bag->ordinary && !frames_[bag->scene.frame].good();
+    fuzzy::Target target = bag->label == unknown_ ? kBatch.synthetic
+                           : bag->label != kGood  ? kBatch.real
+                           : beside_defects       ? kBatch.unmarked
+                                                  : kBatch.good;
+    target.label = bag->label;
+    batch.targets.push_back(target);
+  }
+  batch.features = preprocessing_.apply(batch.features);
+  return batch;
 }
 
 }  // namespace kilnsight

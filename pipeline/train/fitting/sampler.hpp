@@ -28,6 +28,7 @@ class Sampler {
   Batch spread(std::size_t each) const;
 
  private:
+  using Cell = std::pair<const Bag*, int>;
   struct Choice {
     const Bag* bag;
     std::vector<int> order;
@@ -37,7 +38,7 @@ class Sampler {
 
   int below(std::size_t count) { return random_.uniform(0, static_cast<int>(count)); }
   const std::vector<Choice>& source_at(double place);
-  void append(const Bag& bag, int cell, Batch& batch) const;
+  Batch gather(std::span<const Cell> cells) const;
 
   std::span<const TrainingFrame> frames_;
   const Preprocessing& preprocessing_;

@@ -10,6 +10,20 @@
 
 namespace kilnsight {
 
+double good_cells(std::span<const TrainingFrame> frames, const features::Descriptor& descriptor) {
+  double cells = 0;
+  for (const TrainingFrame& frame : frames) {
+    const double pixels = frame.seen.capture.outline.pose.size.area() / std::pow(descriptor.reduction, 2);
+    if (frame.shows_good()) cells += pixels / descriptor.cell_size(frame.area.size()).area();
+  }
+  return cells;
+}
+
+bool is_scarce(std::span<const TrainingFrame> frames, const features::Descriptor& descriptor) {
+  constexpr double kEnoughCells = 18000;
+  return descriptor.reduction > 1 && good_cells(frames, descriptor) < kEnoughCells;
+}
+
 void for_each_image(std::size_t count, ProgressMeter& progress, const std::function<void(std::size_t)>& visit) {
   tbb::parallel_for(std::size_t{0}, count, [&](std::size_t index) {
     tbb::this_task_arena::isolate([&] { visit(index); });

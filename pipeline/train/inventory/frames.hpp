@@ -4,12 +4,16 @@
 #include <span>
 
 #include "checks/check.hpp"
+#include "kilnsight/features/descriptor.hpp"
 #include "kilnsight/pipeline/dataset.hpp"
 #include "train/progress.hpp"
+#include "train/synthesis/surface_look.hpp"
 
 namespace kilnsight {
 
-inline constexpr int kLeastGoodImages = 10;
+/// Under the second, the images must hold enough surface, and the unmarked surface of defective ones counts as good.
+inline constexpr int kLeastGoodImages = 5;
+inline constexpr int kEnoughGoodImages = 10;
 
 /// One frame of a data set, without its pixels.
 struct TrainingFrame {
@@ -18,18 +22,31 @@ struct TrainingFrame {
   /// The part of the frame that the recipe inspects.
   cv::Rect area;
   Observation seen;
+  SurfaceLook look;
   std::int64_t digest = 0;
   /// Whether a mask or marks say where its defects are.
   bool located = false;
+  /// False if it was labelled only because a model stopped it.
+  bool fair = true;
   /// Equal for frames of one part, whether their names or their pixels say so.
   int part = 0;
   int fold = 0;
 
   int label() const { return example->label; }
   bool good() const { return label() == kGood; }
+  /// The shorter side of the part, in pixels.
+  double part_width() const {
+    return std::min(seen.capture.outline.pose.size.width, seen.capture.outline.pose.size.height);
+  }
   /// Whether some of its surface is known to be good.
   bool shows_good() const { return good() || located; }
 };
+
+/// How many of the descriptor's cells lie on frames that show good surface.
+double good_cells(std::span<const TrainingFrame> frames, const features::Descriptor& descriptor);
+
+/// Whether this is a coarse level of the pyramid with few such cells, which a long descent would learn by heart.
+bool is_scarce(std::span<const TrainingFrame> frames, const features::Descriptor& descriptor);
 
 /// Calls `visit` for each index below `count`, in parallel, and takes a step of `progress` for each. A thread finishes
 /// one image before it starts another, which bounds memory.

@@ -8,6 +8,7 @@
 
 #include "base/text.hpp"
 #include "base/wording.hpp"
+#include "evaluate/recommendation.hpp"
 #include "io/images/image_file.hpp"
 #include "kilnsight/pipeline/error.hpp"
 #include "model/model_data.hpp"
@@ -41,6 +42,8 @@ FirstLook look_at(const Example& example, const CaptureOptions& options) {
     }
     frame.seen = observe(pixels, frame.area, options.find_part);
     frame.seen.integrity.digest = {};
+    frame.look = SurfaceLook::measure(pixels(frame.area), frame.seen.capture);
+    frame.fair = !chosen_by_review(example.image.path);
     frame.digest = frame_digest(pixels);
     frame.located = !example.marks.empty() || !read_mask(example, pixels.size()).empty();
     look.pages.push_back(std::move(frame));

@@ -51,39 +51,84 @@ Path blob_path(cv::Point2d centre, double diameter, double most_stretch, cv::RNG
   return path;
 }
 
-// From a straight scratch to a wandering crack.
-Path line_path(cv::Point2d start, double angle, double length, cv::RNG& random) {
+// A scratch is nearly straight. A crack turns as it goes, and is jagged.
+Path line_path(cv::Point2d start, double angle, double length, bool wanders, cv::RNG& random) {
   constexpr double kPace = 3;
-  const double wander = log_uniform(random, 0.01, 0.4);
+  const double jag = wanders ? log_uniform(random, 0.05, 0.5) : 0.02;
+  const double turn = wanders ? log_uniform(random, 0.02, 0.12) : 0.003;
   const double bend = random.gaussian(0.6) * kPace / std::max(length, 100.0);
   Path path{start};
   for (int pace = 0; pace * kPace < length; ++pace) {
-    angle += bend + random.gaussian(wander / 8);
-    path.push_back(path.back() + heading(angle + random.gaussian(wander)) * kPace);
+    angle += bend + random.gaussian(turn);
+    path.push_back(path.back() + heading(angle + random.gaussian(jag)) * kPace);
   }
   return path;
 }
 
-// Draws at twice the resolution, for soft edges and lines thinner than a pixel. A `width` of zero fills the path.
-AlphaMask rasterise(const Path& path, double width, double softness, cv::Size frame) {
+// Draws at twice the resolution, for soft edges and thin lines, or coarsely where the blur is wide. A `width` of zero
+// fills the path. However blurred, the mask's peak is one, and a line fades to `tip` at its end.
+AlphaMask rasterise(const Path& path, double width, double blur, cv::Size frame, double tip = 1) {
   constexpr int kFraction = 4;
-  const int margin = cvCeil(width + 2 * softness + 1);
+  const int margin = cvCeil(width + 2.5 * blur + 1);
   const cv::Rect tight = cv::boundingRect(std::vector<cv::Point2f>(path.begin(), path.end()));
   const cv::Rect box = (tight - cv::Point(margin, margin) + cv::Size(2 * margin, 2 * margin)) & cv::Rect({}, frame);
   if (box.empty()) return {};
+
+  const double scale = blur > 4 ? 2 / blur : 2;
   std::vector<cv::Point> points;
-  for (const cv::Point2d point : path) points.emplace_back((point - cv::Point2d(box.tl())) * (2 << kFraction));
-  cv::Mat fine = cv::Mat::zeros(box.size() * 2, CV_8U);
-  if (width > 0) {
-    cv::polylines(fine, points, false, 255, std::max(1, cvRound(2 * width)), cv::LINE_8, kFraction);
-  } else {
-    cv::fillPoly(fine, std::vector{points}, 255, cv::LINE_8, kFraction);
+  for (const cv::Point2d point : path)
+    points.emplace_back((point - cv::Point2d(box.tl())) * (scale * (1 << kFraction)));
+  cv::Mat drawn = cv::Mat::zeros(cvCeil(box.height * scale), cvCeil(box.width * scale), CV_8U);
+  if (width == 0) cv::fillPoly(drawn, std::vector{points}, 255, cv::LINE_8, kFraction);
+  for (std::size_t k = 1; width > 0 && k < points.size(); ++k) {
+    cv::line(drawn, points[k - 1], points[k], 255 * std::lerp(1.0, tip, std::pow(1.0 * k / points.size(), 2)),
+             std::max(1, cvRound(scale * width)), cv::LINE_8, kFraction);
   }
+  if (scale > 1) cv::resize(drawn, drawn, box.size(), 0, 0, cv::INTER_AREA);
   AlphaMask mask{box};
-  cv::resize(fine, fine, box.size(), 0, 0, cv::INTER_AREA);
-  fine.convertTo(mask.alpha, CV_32F, 1.0 / 255);
-  cv::GaussianBlur(mask.alpha, mask.alpha, {}, softness);
+  drawn.convertTo(mask.alpha, CV_32F);
+  cv::GaussianBlur(mask.alpha, mask.alpha, {}, blur * std::min(1.0, scale));
+  if (scale < 1) cv::resize(mask.alpha, mask.alpha, box.size());
+  const double peak = cv::norm(mask.alpha, cv::NORM_INF);
+  if (peak < 25) return {};
+  mask.alpha /= peak;
   return mask;
+}
+
+// Cracks often start at an edge, or run along one. Many lines follow the grain, where they are hardest to see.
+AlphaMask place_line(const DefectParameters& defect, cv::Size frame, const features::Outline& outline,
+                     cv::RNG& random) {
+  const double place = random.uniform(0.0, 1.0);
+  cv::Point2d start = place < 0.4 ? point_on_outline(outline, random) : point_inside(outline, 0, random);
+  const cv::Point2d way = point_inside(outline, 8, random) - start;
+  double angle = std::atan2(way.y, way.x);
+  if (chance(random, 0.4)) angle = std::round(angle / (CV_PI / 2)) * CV_PI / 2 + random.gaussian(0.1);
+  const bool along_edge = place < 0.06;
+  if (along_edge) {
+    const cv::Point2d outwards = start - cv::Point2d(outline.pose.center);
+    const double turn = outline.pose.angle * CV_PI / 180;
+    const cv::Point2d upright(outwards.dot(heading(turn)) / outline.pose.size.width,
+                              outwards.dot(heading(turn + CV_PI / 2)) / outline.pose.size.height);
+    const double normal = turn + std::round(std::atan2(upright.y, upright.x) / (CV_PI / 2)) * CV_PI / 2;
+    start -= heading(normal) * random.uniform(1.0, 8.0);
+    angle = normal + (chance(random, 0.5) ? CV_PI / 2 : -CV_PI / 2);
+  }
+  const bool is_crack = defect.kind == DefectKind::crack;
+  return rasterise(line_path(start, angle, defect.size, is_crack && !along_edge, random), defect.width, defect.blur,
+                   frame, is_crack ? random.uniform(0.3, 1.0) : 1);
+}
+
+// Across the whole part; or all of one side of it.
+AlphaMask place_band(const DefectParameters& defect, cv::Size frame, const features::Outline& outline,
+                     cv::RNG& random) {
+  const cv::Point2d along = heading(outline.pose.angle * CV_PI / 180 + CV_PI / 2 * random.uniform(0, 4) +
+                                    (chance(random, 0.7) ? 0 : random.uniform(0.0, CV_PI)));
+  const double far = frame.width + frame.height;
+  const cv::Point2d middle = point_inside(outline, defect.size / 2, random);
+  const cv::Point2d across = cv::Point2d(-along.y, along.x) * (chance(random, 0.3) ? far : defect.size);
+  const Path path{middle - along * far, middle + along * far, middle + along * far + across,
+                  middle - along * far + across};
+  return rasterise(path, 0, std::max(defect.blur, defect.size * log_uniform(random, 0.05, 0.4)), frame);
 }
 
 }  // namespace
@@ -102,42 +147,35 @@ cv::Point2d random_place(const features::Outline& outline, cv::RNG& random) {
   const cv::Point2d inside = point_inside(outline, 2, random);
   if (!chance(random, 0.3)) return inside;
   const cv::Point2d edge = point_on_outline(outline, random);
-  return edge + (inside - edge) * std::min(1.0, random.uniform(4.0, 30.0) / (cv::norm(inside - edge) + 1));
+  return edge + (inside - edge) * std::min(1.0, log_uniform(random, 4, 30) / (cv::norm(inside - edge) + 1));
 }
 
 AlphaMask place_defect(const DefectParameters& defect, cv::Size frame, const features::Outline& outline,
                        cv::RNG& random) {
-  const double softness = random.uniform(0.4, 1.0);
+  const auto blob = [&](cv::Point2d centre, double most_stretch, double blur) {
+    return rasterise(blob_path(centre, defect.size, most_stretch, random), 0, blur, frame);
+  };
   switch (defect.kind) {
-    case DefectKind::spot: {
-      const cv::Point2d centre = random_place(outline, random);
-      return rasterise(blob_path(centre, defect.size, 3, random), 0, softness, frame);
-    }
-    case DefectKind::stain: {
-      const cv::Point2d centre = point_inside(outline, defect.size / 2, random);
-      return rasterise(blob_path(centre, defect.size, 2, random), 0, softness * defect.size / 4, frame);
-    }
-    case DefectKind::patch: {
-      const cv::Point2d centre =
-          chance(random, 0.5) ? point_on_outline(outline, random) : point_inside(outline, 0, random);
-      return rasterise(blob_path(centre, defect.size, 6, random), 0, softness * 1.5, frame);
-    }
-    case DefectKind::chip: {
-      const cv::Point2d centre =
-          chance(random, 0.25) ? corner_of_outline(outline, random) : point_on_outline(outline, random);
-      return rasterise(blob_path(centre, defect.size, 3, random), 0, softness, frame);
-    }
-    case DefectKind::line:
-      break;
+    case DefectKind::spot:
+      return blob(random_place(outline, random), 3, defect.blur);
+    case DefectKind::scratch:
+    case DefectKind::crack:
+      return place_line(defect, frame, outline, random);
+    case DefectKind::chip:
+      return blob(chance(random, 0.25) ? corner_of_outline(outline, random) : point_on_outline(outline, random), 5,
+                  defect.blur);
+    case DefectKind::patch:
+      return blob(chance(random, 0.5) ? point_on_outline(outline, random) : point_inside(outline, 0, random), 6,
+                  1.5 * defect.blur);
+    case DefectKind::stain:
+      return blob(point_inside(outline, 0, random), 2, defect.size * random.uniform(0.1, 0.35));
+    case DefectKind::band:
+      return place_band(defect, frame, outline, random);
+    case DefectKind::bald:
+    case DefectKind::rough:
+      return blob(point_inside(outline, 0, random), 2, random.uniform(1.0, 4.0));
   }
-  // Cracks often start at an edge.
-  const cv::Point2d start = chance(random, 0.3) ? point_on_outline(outline, random) : point_inside(outline, 0, random);
-  const cv::Point2d way = point_inside(outline, 8, random) - start;
-  const double width = log_uniform(random, 1.2, 5);
-  // Many run along the part's grain, where they are hardest to see.
-  double angle = std::atan2(way.y, way.x);
-  if (chance(random, 0.5)) angle = std::round(angle / (CV_PI / 2)) * CV_PI / 2 + random.gaussian(0.05);
-  return rasterise(line_path(start, angle, defect.size, random), width, softness, frame);
+  return {};
 }
 
 }  // namespace kilnsight

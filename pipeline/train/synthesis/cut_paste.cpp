@@ -85,10 +85,10 @@ std::vector<CutOut> cut_out_defects(std::span<const TrainingFrame> frames, const
   return cut_outs;
 }
 
-AlphaMask place_cut_out(const CutOut& cut_out, cv::Size frame, const features::Outline& outline, cv::RNG& random,
-                        cv::Mat1f& relief) {
+AlphaMask place_cut_out(const CutOut& cut_out, int reduction, cv::Size frame, const features::Outline& outline,
+                        cv::RNG& random, cv::Mat1f& relief) {
   const auto either_way = [&] { return random.uniform(0, 2) == 0 ? 1.0 : -1.0; };
-  const double scale = std::exp(random.uniform(-0.35, 0.35));
+  const double scale = std::exp(random.uniform(-0.35, 0.35)) / reduction;
   const double across = either_way() * scale * std::exp(random.uniform(-0.15, 0.15));
   const double down = either_way() * scale;
   // A wide fault is one of texture, whose grain must go on running the part's way.
@@ -110,7 +110,8 @@ AlphaMask place_cut_out(const CutOut& cut_out, cv::Size frame, const features::O
   const cv::Vec2d shift = centre - cv::Vec2d(mask.box.x, mask.box.y) - turn * half;
   const cv::Matx23d motion(turn(0, 0), turn(0, 1), shift[0], turn(1, 0), turn(1, 1), shift[1]);
   cv::warpAffine(cut_out.alpha, mask.alpha, motion, mask.box.size(), cv::INTER_LINEAR, cv::BORDER_REPLICATE);
-  cv::warpAffine(cut_out.relief, relief, motion, mask.box.size(), cv::INTER_CUBIC, cv::BORDER_REPLICATE);
+  cv::blur(cut_out.relief, relief, {reduction, reduction});
+  cv::warpAffine(relief.clone(), relief, motion, mask.box.size(), cv::INTER_CUBIC, cv::BORDER_REPLICATE);
   cv::pow(cv::max(relief, 0.01), std::exp(random.uniform(-0.3, 0.3)), relief);
   return mask;
 }

@@ -23,8 +23,8 @@ std::vector<CutOut> cut_out_defects(std::span<const TrainingFrame> frames, const
                                     ProgressMeter& progress);
 
 /// A cut-out turned, scaled, faded and placed at random; `relief` gets its brightness in the mask's box.
-AlphaMask place_cut_out(const CutOut& cut_out, cv::Size frame, const features::Outline& outline, cv::RNG& random,
-                        cv::Mat1f& relief);
+AlphaMask place_cut_out(const CutOut& cut_out, int reduction, cv::Size frame, const features::Outline& outline,
+                        cv::RNG& random, cv::Mat1f& relief);
 
 void paste(const cv::Mat1f& relief, const AlphaMask& mask, cv::Mat& frame);
 

@@ -29,27 +29,45 @@ cv::Mat changed_texture(const cv::Mat& surface, cv::RNG& random) {
   return shading + grain * log_uniform(random, way < 2 ? 0.8 : 0.3, 2.5);
 }
 
+// The texture that shows within the defect.
+cv::Mat texture_within(const DefectParameters& defect, const cv::Mat& surface, cv::RNG& random) {
+  if (defect.kind == DefectKind::patch || (defect.kind == DefectKind::chip && chance(random, 0.6)))
+    return changed_texture(surface, random);
+  if (defect.kind != DefectKind::bald) return surface;
+  cv::Mat smooth;
+  cv::blur(surface, smooth, cv::Size(1, 1) * (2 * random.uniform(3, 12) + 1));
+  return smooth + (surface - smooth) * random.uniform(0.0, 0.25);
+}
+
+// The change in brightness at each pixel.
+cv::Mat1f relief_of(const DefectParameters& defect, cv::Size size, cv::RNG& random) {
+  if (defect.kind == DefectKind::rough)
+    return mottle(size, std::max(1.0, defect.blur * log_uniform(random, 1, 6)), random) * defect.contrast;
+  const cv::Mat1f lumps = mottle(size, log_uniform(random, 3, 16), random);
+  // A scratch may skip.
+  if (defect.kind == DefectKind::scratch && defect.size > 100 && chance(random, 0.5))
+    return cv::min(cv::max(lumps * 4, 0), 1.2) * defect.contrast;
+  const bool soft = defect.kind == DefectKind::stain || defect.kind == DefectKind::band;
+  return (lumps * random.uniform(0.0, soft                               ? 0.02
+                                      : defect.kind == DefectKind::patch ? 0.15
+                                                                         : 0.35) +
+          1) *
+         defect.contrast;
+}
+
 }  // namespace
 
 void paint(const DefectParameters& defect, const AlphaMask& mask, cv::Mat& frame, cv::RNG& random) {
   cv::Mat surface;
   frame(mask.box).convertTo(surface, CV_32F);
-  const bool retextured = defect.kind == DefectKind::patch || (defect.kind == DefectKind::chip && chance(random, 0.6));
-  const cv::Mat texture = retextured ? changed_texture(surface, random) : surface;
-  const double unevenness = random.uniform(0.0, defect.kind == DefectKind::stain   ? 0.03
-                                                : defect.kind == DefectKind::patch ? 0.15
-                                                                                   : 0.35);
-  const cv::Mat1f lumps = mottle(surface.size(), log_uniform(random, 3, 16), random);
-  // A scratch may skip.
-  const bool dashed = defect.kind == DefectKind::line && defect.size > 100 && chance(random, 0.4);
-  const cv::Mat1f depth =
-      (dashed ? cv::Mat(cv::min(cv::max(lumps * 4, 0), 1.2)) : cv::Mat(lumps * unevenness + 1)) * defect.contrast;
+  const cv::Mat texture = texture_within(defect, surface, random);
+  const cv::Mat1f depth = relief_of(defect, surface.size(), random);
 
   const int channels = frame.channels();
   std::array<float, 3> tint{1, 1, 1};
-  if (channels > 1 && chance(random, 0.7)) {
+  if (channels > 1 && defect.contrast != 0 && chance(random, 0.75)) {
     // A deep defect shows the body under the glaze, which may be of quite another colour: most often a brown.
-    const double depth_of_colour = std::max(0.15, -defect.contrast);
+    const double depth_of_colour = std::abs(defect.contrast);
     const double warmth = random.uniform(-0.4, 1.0) * depth_of_colour;
     tint = {static_cast<float>(std::exp(-warmth)),
             static_cast<float>(std::exp(random.gaussian(0.15) * depth_of_colour)),

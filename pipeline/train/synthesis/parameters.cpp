@@ -1,55 +1,78 @@
-#include <cmath>
-
-#include "kilnsight/fuzzy/quantile.hpp"
 #include "train/synthesis/chance.hpp"
 #include "train/synthesis/synthetic_defect.hpp"
 
 namespace kilnsight {
+namespace {
 
-double faintest_contrast(const cv::Mat& frame, const features::Capture& capture) {
-  constexpr int kStep = 4;
-  cv::RNG random;
-  std::vector<double> steps;
-  for (int sample = 0; sample < 200; ++sample) {
-    const cv::Point2d place = point_inside(capture.outline, kStep, random);
-    const int x = std::clamp(cvRound(place.x), 0, frame.cols - 1 - kStep);
-    const int y = std::clamp(cvRound(place.y), 0, frame.rows - 1 - kStep);
-    const double here = features::luma_at(frame, x, y);
-    steps.push_back(
-        std::hypot(features::luma_at(frame, x + kStep, y) - here, features::luma_at(frame, x, y + kStep) - here) /
-        (here + 0.01));
-  }
-  return std::clamp(0.05 + 2.5 * fuzzy::quantile(steps, 0.75), 0.0, 0.32);
+struct KindOptions {
+  DefectKind kind;
+  /// How often it is made, beside the other kinds.
+  double weight;
+  /// In a level's pixels; and the most as a share of the part's width.
+  double least_size;
+  double most_size;
+  double most_of_part;
+  /// The faintest that is learned has this contrast, plus this many times the surface's marks at its own scale. Fainter
+  /// ones would teach that those marks are defects.
+  double faintest;
+  double times_marks;
+  double plainest;
+  /// How often it is darker than the surface, and not brighter.
+  double darker;
+};
+
+using enum DefectKind;
+constexpr KindOptions kKinds[] = {
+    {spot, 30, 3.5, 40, 0.5, 0.088, 6.8, 0.8, 0.8},   {scratch, 12, 16, 300, 1, 0.066, 5.1, 0.7, 0.7},
+    {crack, 22, 20, 400, 1.2, 0.055, 3.4, 0.6, 0.92}, {chip, 14, 14, 140, 0.5, 0.11, 6.8, 0.9, 0.65},
+    {patch, 32, 60, 400, 2, 0.033, 1.2, 0.5, 0.6},    {stain, 7, 14, 90, 0.7, 0.077, 6.8, 0.4, 0.8},
+    {band, 7, 6, 60, 0.5, 0.077, 6.8, 0.4, 0.7},      {bald, 3, 30, 200, 0.8, 0, 0, 0, 0},
+    {rough, 3, 20, 150, 0.8, 0.022, 2.6, 0.25, 0},
+};
+
+const KindOptions& options_of(DefectKind kind) { return *std::ranges::find(kKinds, kind, &KindOptions::kind); }
+
+const KindOptions& random_kind(cv::RNG& random) {
+  double total = 0;
+  for (const KindOptions& each : kKinds) total += each.weight;
+  double left = random.uniform(0.0, total);
+  return *std::find_if(std::begin(kKinds), std::end(kKinds) - 1,
+                       [&](const KindOptions& each) { return (left -= each.weight) < 0; });
 }
 
-DefectParameters random_defect(cv::Size frame, double faint, cv::RNG& random) {
-  const double side = std::min(frame.width, frame.height);
-  const auto contrast = [&](double faintest, double plainest, double darker) {
-    const double change = log_uniform(random, std::min(faintest, 0.9 * plainest), plainest);
-    return chance(random, darker) ? -change : change * 1.3;
-  };
+double faintest_contrast(const DefectParameters& defect, const Canvas& canvas) {
+  const KindOptions& options = options_of(defect.kind);
+  const bool is_line = defect.kind == scratch || defect.kind == crack;
+  // The eye finds a sharp patch by its edge, and roughness is fine detail.
+  const double scale = is_line                ? defect.seen_width()
+                       : defect.kind == patch ? 8
+                       : defect.kind == rough ? 2
+                                              : defect.size;
+  // The smaller a mark is, the deeper it must be.
+  const double smallness = std::sqrt(std::max(1.0, is_line               ? 60 / defect.size
+                                                   : defect.kind == spot ? std::pow(9 / defect.size, 2)
+                                                                         : 1));
+  return smallness * (options.faintest + options.times_marks * canvas.look.detail_at(scale * canvas.reduction).marks);
+}
 
-  // Only on a smooth glaze is a soft stain told from the surface's own shading.
-  if (faint < 0.2 && chance(random, 0.12)) {
-    return {DefectKind::stain, log_uniform(random, std::min(20.0, side / 4), std::min(110.0, side / 2)),
-            contrast(faint, 0.4, 0.8)};
-  }
-  const double kind = random.uniform(0.0, 1.0);
-  if (kind < 0.3) {
-    // The smaller a spot is, the deeper it must be to count as a defect.
-    const double size = log_uniform(random, 3.5, std::min(40.0, side / 2));
-    return {DefectKind::spot, size, contrast(faint * std::max(1.2, 9 / size), 0.8, 0.8)};
-  }
-  if (kind < 0.6) return {DefectKind::line, log_uniform(random, 16, std::min(300.0, side)), contrast(faint, 0.7, 0.8)};
-  if (kind < 0.8)
-    return {DefectKind::chip, log_uniform(random, 14, std::min(140.0, side / 2)), contrast(faint * 1.5, 0.9, 0.65)};
-  return {DefectKind::patch, log_uniform(random, std::min(60.0, side / 2), std::min(400.0, side * 2)),
-          contrast(faint * 0.5, 0.5, 0.5)};
+}  // namespace
+
+DefectParameters random_defect(const Canvas& canvas, cv::RNG& random) {
+  const KindOptions& options = random_kind(random);
+  const double most = std::min(options.most_size, options.most_of_part * canvas.part_width);
+  DefectParameters defect{options.kind, log_uniform(random, std::min(options.least_size, most / 2), most),
+                          log_uniform(random, 1, options.kind == crack ? 3.5 : 5), 0,
+                          log_uniform(random, 0.4, std::max(1.0, 1.3 * canvas.look.blur / canvas.reduction))};
+  if (options.kind == bald) return defect;
+  const double contrast =
+      log_uniform(random, std::min(faintest_contrast(defect, canvas), 0.7 * options.plainest), options.plainest);
+  defect.contrast = chance(random, options.darker) ? -contrast : 1.3 * contrast;
+  return defect;
 }
 
 DefectParameters wide_defect(cv::Size frame, cv::RNG& random) {
   const double contrast = random.uniform(0.15, 0.4) * (chance(random, 0.5) ? 1 : -1);
-  return {DefectKind::patch, std::sqrt(frame.area()) * random.uniform(0.8, 1.4), contrast};
+  return {.kind = patch, .size = std::sqrt(frame.area()) * random.uniform(0.8, 1.4), .contrast = contrast, .blur = 1};
 }
 
 }  // namespace kilnsight

@@ -13,15 +13,20 @@ namespace {
 struct ZoneOptions {
   /// Only the most defective few cells stand for a defect, since the others would teach that ordinary surface is one:
   /// a share of a mask's cells, a share of a box's longer side in cells, and a number of an unmarked image's.
-  double kept_of_mask = 0.18;
+  double kept_of_mask = 0.25;
   double kept_of_box_side = 0.5;
   int kept_of_image = 2;
   /// Cells this near to a defect see it in their neighbourhood, so they are not known to be good.
   int doubtful_cells = 2;
   /// A speckled mask of more pieces is one zone.
   int most_pieces = 100;
+  /// At a coarse level, a labelled defect that is shorter than this in pixels is left to the finer ones.
+  int least_length = 6;
 };
 constexpr ZoneOptions kZones;
+
+// Of a scene's synthetic defects, where there are real ones to cut and paste.
+constexpr double kPastedShare = 0.45;
 
 // The cells in which `marked`, whose corner is at `origin` in the frame, has more than a stray pixel.
 std::vector<cv::Point> marked_cells(const cv::Mat1b& marked, cv::Point origin, cv::Size cell) {
@@ -30,9 +35,10 @@ std::vector<cv::Point> marked_cells(const cv::Mat1b& marked, cv::Point origin, c
   cv::Mat1i counts(features::cell_grid(marked.size() + offset, cell), 0);
   int most = 0;
   for (int y = 0; y < marked.rows; ++y) {
-    for (int x = 0; x < marked.cols; ++x) {
-      if (marked(y, x) != 0)
-        most = std::max(most, ++counts((y + offset.height) / cell.height, (x + offset.width) / cell.width));
+    int* count = counts[(y + offset.height) / cell.height];
+    for (int x = -offset.width; x < marked.cols; x += cell.width, ++count) {
+      *count += std::count(marked[y] + std::max(x, 0), marked[y] + std::min(x + cell.width, marked.cols), 255);
+      most = std::max(most, *count);
     }
   }
   std::vector<cv::Point> cells;
@@ -60,10 +66,18 @@ void add_zone(Zone zone, Scene& scene) {
   if (!zone.cells.empty()) scene.defects.push_back(std::move(zone));
 }
 
-void add_mask_zones(const TrainingFrame& source, Scene& scene) {
+void add_labelled_zone(Zone zone, cv::Size extent, int reduction, Scene& scene) {
+  if (reduction == 1 || std::max(extent.width, extent.height) >= kZones.least_length)
+    return add_zone(std::move(zone), scene);
+  for (const cv::Point cell : zone.cells) scene.doubtful(cell) = 255;
+}
+
+void add_mask_zones(const TrainingFrame& source, int reduction, Scene& scene) {
+  cv::Mat labels = read_mask(*source.example, source.seen.size)(source.area);
+  // A thin crack must not vanish from a coarse level's mask.
+  if (reduction > 1) cv::dilate(labels, labels, cv::Mat::ones(reduction, reduction, CV_8U));
   cv::Mat marked;
-  cv::resize(read_mask(*source.example, source.seen.size)(source.area), marked, scene.frame.size(), 0, 0,
-             cv::INTER_NEAREST);
+  cv::resize(labels, marked, scene.frame.size(), 0, 0, cv::INTER_NEAREST);
   cv::Mat pieces;
   cv::Mat1i boxes;
   cv::Mat centres;
@@ -74,13 +88,14 @@ void add_mask_zones(const TrainingFrame& source, Scene& scene) {
   for (int piece = 1; piece < count; ++piece) {
     const cv::Rect box(boxes(piece, 0), boxes(piece, 1), boxes(piece, 2), boxes(piece, 3));
     const bool is_box = boxes(piece, cv::CC_STAT_AREA) == box.area();
-    add_zone(make_zone(source.label(), marked_cells(pieces(box) == piece, box.tl(), scene.cell_size), !is_box), scene);
+    add_labelled_zone(make_zone(source.label(), marked_cells(pieces(box) == piece, box.tl(), scene.cell_size), !is_box),
+                      box.size(), reduction, scene);
   }
 }
 
-void add_mark_zones(const TrainingFrame& source, Scene& scene) {
+void add_mark_zones(const TrainingFrame& source, int reduction, Scene& scene) {
   const double scale = static_cast<double>(scene.frame.cols) / source.area.width;
-  std::vector<Zone> zones;
+  std::vector<std::pair<Zone, cv::Size>> zones;
   for (const Mark& mark : source.example->marks) {
     std::vector<cv::Point> polygon;
     for (const cv::Point2f corner : mark.polygon) {
@@ -93,17 +108,18 @@ void add_mark_zones(const TrainingFrame& source, Scene& scene) {
     if (box.empty() || mark.label == kGood) continue;
     cv::Mat1b marked(box.size(), 0);
     cv::fillPoly(marked, std::vector{polygon}, 255, cv::LINE_8, 0, -box.tl());
-    zones.push_back(make_zone(mark.label, marked_cells(marked, box.tl(), scene.cell_size),
-                              cv::countNonZero(marked) < 0.95 * box.area()));
+    zones.emplace_back(make_zone(mark.label, marked_cells(marked, box.tl(), scene.cell_size),
+                                 cv::countNonZero(marked) < 0.95 * box.area()),
+                       box.size());
   }
   // A pinhole inside a scratch's box is not part of the scratch.
-  std::ranges::stable_sort(zones, {}, [](const Zone& zone) { return zone.cells.size(); });
-  for (Zone& zone : zones) {
+  std::ranges::stable_sort(zones, {}, [](const auto& zone) { return zone.first.cells.size(); });
+  for (auto& [zone, extent] : zones) {
     std::vector<cv::Point> unclaimed;
     std::ranges::copy_if(zone.cells, std::back_inserter(unclaimed),
                          [&](cv::Point cell) { return scene.doubtful(cell) == 0; });
     if (2 * unclaimed.size() > zone.cells.size()) zone.cells = std::move(unclaimed);
-    add_zone(std::move(zone), scene);
+    add_labelled_zone(std::move(zone), extent, reduction, scene);
   }
 }
 
@@ -112,9 +128,9 @@ Scene labelled_scene(const cv::Mat& frame, features::Capture capture, const Trai
   const cv::Size cell = descriptor.cell_size(frame.size());
   Scene scene{frame, std::move(capture), cell, {}, cv::Mat1b(features::cell_grid(frame.size(), cell), 0)};
   if (!source.example->marks.empty()) {
-    add_mark_zones(source, scene);
+    add_mark_zones(source, descriptor.reduction, scene);
   } else if (source.located && source.label() != kGood) {
-    add_mask_zones(source, scene);
+    add_mask_zones(source, descriptor.reduction, scene);
   } else if (source.label() != kGood) {
     Zone anywhere{.label = source.label(), .keep = kZones.kept_of_image};
     cv::findNonZero(~scene.doubtful, anywhere.cells);
@@ -139,17 +155,18 @@ bool add_defect(int label, Scene& scene, Cut cut, Apply apply) {
   return false;
 }
 
-void cut_and_paste(const CutOut& cut_out, Scene& scene, cv::RNG& random) {
+void cut_and_paste(const CutOut& cut_out, int reduction, Scene& scene, cv::RNG& random) {
   cv::Mat1f relief;
   add_defect(
       cut_out.label, scene,
-      [&] { return place_cut_out(cut_out, scene.frame.size(), scene.capture.outline, random, relief); },
+      [&] { return place_cut_out(cut_out, reduction, scene.frame.size(), scene.capture.outline, random, relief); },
       [&](const AlphaMask& mask) { paste(relief, mask, scene.frame); });
 }
 
 // At a somewhat other scale and contrast, as another part of its kind might look.
-Scene varied_scene(const cv::Mat& frame, const TrainingFrame& source, const features::Descriptor& descriptor,
-                   cv::RNG& random) {
+Scene varied_scene(const features::ImagePyramid::Level& level, const TrainingFrame& source,
+                   const features::Descriptor& descriptor, cv::RNG& random) {
+  const cv::Mat& frame = level.frame;
   const double scale = std::exp(random.uniform(-0.25, 0.25));
   const double power = std::exp(random.uniform(-0.3, 0.3));
   const double white = frame.depth() == CV_8U ? 255 : 65535;
@@ -161,15 +178,20 @@ Scene varied_scene(const cv::Mat& frame, const TrainingFrame& source, const feat
   cv::Mat varied;
   levels.convertTo(varied, frame.type(), middle);
 
-  features::Capture capture = source.seen.capture;
+  features::Capture capture = level.capture;
   capture.outline = capture.outline.moved(scale);
   return labelled_scene(varied, std::move(capture), source, descriptor);
 }
 
 }  // namespace
 
-Scene plain_scene(const cv::Mat& frame, const TrainingFrame& source, const features::Descriptor& descriptor) {
-  return labelled_scene(frame, source.seen.capture, source, descriptor);
+Scene plain_scene(const features::ImagePyramid::Level& level, const TrainingFrame& source,
+                  const features::Descriptor& descriptor) {
+  return labelled_scene(level.frame, level.capture, source, descriptor);
+}
+
+Canvas canvas_of(const TrainingFrame& source, const features::Descriptor& descriptor) {
+  return {source.look, descriptor.reduction, source.part_width() / descriptor.reduction};
 }
 
 bool add_synthetic_defect(const DefectParameters& defect, int label, Scene& scene, cv::RNG& random) {
@@ -184,33 +206,38 @@ cv::RNG SceneKey::random(int seed) const {
 }
 
 int defects_per_scene(const TrainingFrame& source, const features::Descriptor& descriptor) {
-  return descriptor.has_one_cell() ? 1 : std::clamp(source.area.area() / 12'000, 5, 300);
+  return descriptor.has_one_cell() ? 1
+                                   : std::clamp<int>(source.area.area() / std::pow(descriptor.reduction, 2) / 12'000,
+                                                     descriptor.reduction == 1 ? 5 : 2, 300);
 }
 
-Scene make_scene(const TrainingContext& context, const cv::Mat& frame, SceneKey key) {
+Scene make_scene(const TrainingContext& context, const features::ImagePyramid::Level& level, SceneKey key) {
   const TrainingFrame& source = context.frames[key.frame];
   const features::Descriptor& descriptor = *context.descriptor;
   cv::RNG random = key.random(context.recipe.training.seed);
-  if (key.variant == 0) return plain_scene(frame, source, descriptor);
-  if (!key.synthetic()) return varied_scene(frame, source, descriptor, random);
+  if (key.variant == 0) return plain_scene(level, source, descriptor);
+  if (!key.synthetic()) return varied_scene(level, source, descriptor, random);
 
-  Scene scene = plain_scene(frame.clone(), source, descriptor);
+  Scene scene = plain_scene({level.frame.clone(), level.capture}, source, descriptor);
   scene.defects.clear();
   if (descriptor.has_one_cell()) {
-    add_synthetic_defect(wide_defect(frame.size(), random), context.unknown(), scene, random);
+    add_synthetic_defect(wide_defect(level.frame.size(), random), context.unknown(), scene, random);
     return scene;
   }
   // Only this fold's, so that a member that goes without the fold sees none of its defects.
   std::vector<const CutOut*> cut_outs;
   for (const CutOut& cut_out : context.cut_outs) {
-    if (cut_out.fold == source.fold) cut_outs.push_back(&cut_out);
+    if (cut_out.fold == source.fold &&
+        (descriptor.reduction == 1 || std::max(cut_out.alpha.rows, cut_out.alpha.cols) > 16 + 4 * descriptor.reduction))
+      cut_outs.push_back(&cut_out);
   }
-  const double faint = faintest_contrast(frame, source.seen.capture);
+  const Canvas canvas = canvas_of(source, descriptor);
   for (int k = defects_per_scene(source, descriptor); k > 0; --k) {
-    if (!cut_outs.empty() && chance(random, 0.45)) {
-      cut_and_paste(*cut_outs[random.uniform(0, static_cast<int>(cut_outs.size()))], scene, random);
+    if (!cut_outs.empty() && chance(random, kPastedShare)) {
+      cut_and_paste(*cut_outs[random.uniform(0, static_cast<int>(cut_outs.size()))], descriptor.reduction, scene,
+                    random);
     } else {
-      add_synthetic_defect(random_defect(frame.size(), faint, random), context.unknown(), scene, random);
+      add_synthetic_defect(random_defect(canvas, random), context.unknown(), scene, random);
     }
   }
   return scene;

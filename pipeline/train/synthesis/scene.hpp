@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kilnsight/features/image_pyramid.hpp"
 #include "train/context.hpp"
 
 namespace kilnsight {
@@ -24,8 +25,11 @@ struct Scene {
   cv::Mat1b doubtful;
 };
 
-/// A training frame as it is.
-Scene plain_scene(const cv::Mat& frame, const TrainingFrame& source, const features::Descriptor& descriptor);
+/// A training frame as it is, at the descriptor's level.
+Scene plain_scene(const features::ImagePyramid::Level& level, const TrainingFrame& source,
+                  const features::Descriptor& descriptor);
+
+Canvas canvas_of(const TrainingFrame& source, const features::Descriptor& descriptor);
 
 /// Paints a defect of class `label` on good surface of a scene that owns its frame, and adds its zone.
 /// Returns false if it found no room.
@@ -44,6 +48,6 @@ struct SceneKey {
 /// Synthetic defects on one copy of a frame: few enough that most of it stays as it was.
 int defects_per_scene(const TrainingFrame& source, const features::Descriptor& descriptor);
 
-Scene make_scene(const TrainingContext& context, const cv::Mat& frame, SceneKey key);
+Scene make_scene(const TrainingContext& context, const features::ImagePyramid::Level& level, SceneKey key);
 
 }  // namespace kilnsight

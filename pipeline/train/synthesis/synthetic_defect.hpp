@@ -2,26 +2,38 @@
 
 #include <opencv2/core.hpp>
 
-#include "kilnsight/features/capture.hpp"
+#include "train/synthesis/surface_look.hpp"
 
 namespace kilnsight {
 
-enum class DefectKind { spot, line, patch, chip, stain };
+enum class DefectKind { spot, scratch, crack, chip, patch, stain, band, bald, rough };
 
-/// A defect to draw.
+/// A synthetic defect. Lengths are in the pixels of the frame that it is painted on.
 struct DefectParameters {
   DefectKind kind = DefectKind::spot;
-  /// A line's length, or any other kind's diameter, in pixels.
+  /// A line's length, a band's width, or any other kind's diameter.
   double size = 0;
+  /// Of a line.
+  double width = 0;
   /// The change in brightness as a share of the surface's; negative is darker.
   double contrast = 0;
+  /// The sigma of the camera's blur.
+  double blur = 0;
+
+  /// Of a line, after the blur.
+  double seen_width() const { return std::hypot(width, 2 * blur); }
 };
 
-/// The least contrast at which a line stands out from this part's own texture.
-double faintest_contrast(const cv::Mat& frame, const features::Capture& capture);
+/// A frame at one level of the pyramid, as defects are made for it.
+struct Canvas {
+  const SurfaceLook& look;
+  int reduction = 1;
+  /// The part's shorter side, in this level's pixels.
+  double part_width = 0;
+};
 
-/// Of any kind and size that fits this frame, from `faint` to plain.
-DefectParameters random_defect(cv::Size frame, double faint, cv::RNG& random);
+/// Of any kind, of a size that suits the level, and from faint to plain.
+DefectParameters random_defect(const Canvas& canvas, cv::RNG& random);
 
 /// A fault over much of the frame: the only kind that features of the whole image can show.
 DefectParameters wide_defect(cv::Size frame, cv::RNG& random);

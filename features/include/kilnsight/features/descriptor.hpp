@@ -25,7 +25,7 @@ class FeatureMap {
   /// Writes at least the first `count` features of the cells `columns` of a row, Descriptor::stride floats apart.
   virtual void describe(int row, cv::Range columns, int count, float* features) const = 0;
 
-  /// In pixels.
+  /// In the pixels that the descriptor was given.
   cv::Size cell_size;
   /// Non-zero for each cell that holds some of the part.
   cv::Mat1b inside;
@@ -51,7 +51,9 @@ class Descriptor {
   /// Floats from one cell's features to the next one's, which leaves room for whole vectors.
   int stride = 0;
   int signature_size = 0;
-  /// In pixels; zero if the whole frame is one cell.
+  /// It is given the frame at this level of an ImagePyramid.
+  int reduction = 1;
+  /// In that level's pixels; zero if the whole frame is one cell.
   int cell_side = 0;
   /// Of each stage. One rises whenever its values change, so that a model is never fed other features than it learned.
   std::map<std::string, int> versions;
@@ -66,7 +68,8 @@ const std::vector<std::string>& texture_stage_names();
 
 /// The texture of each 8 px cell and of its neighbourhood. Without `colour`, chroma is left out.
 /// Throws std::invalid_argument for an unknown stage.
-std::shared_ptr<const Descriptor> texture_descriptor(const std::vector<std::string>& stages, bool colour);
+std::shared_ptr<const Descriptor> texture_descriptor(const std::vector<std::string>& stages, bool colour,
+                                                     int reduction = 1);
 
 /// The `image_features` of the whole part as one cell, with the signature that `texture` gives.
 std::shared_ptr<const Descriptor> global_descriptor(const std::vector<std::string>& stages,

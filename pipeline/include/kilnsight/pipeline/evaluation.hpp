@@ -48,6 +48,8 @@ struct TradeOff {
 };
 
 struct Evaluation {
+  /// What to do next, in one sentence. `evaluate` on bare outcomes leaves it empty.
+  std::string recommendation;
   Rate good_accepted;
   /// Good records that were called a confident defect, or rejected.
   Rate false_rejects;
@@ -63,6 +65,8 @@ struct Evaluation {
   bool provisional = false;
   /// Images among those judged that the model was trained on.
   std::size_t images_in_training = 0;
+  /// Those that were labelled only because a model stopped them.
+  std::size_t images_from_review = 0;
   /// Escapes with a region that the plant's rules tolerate.
   std::size_t tolerated_escapes = 0;
   /// YOLO's boxes and polygons, and those that a region touches.

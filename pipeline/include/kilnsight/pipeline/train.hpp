@@ -16,19 +16,23 @@ struct Suspect {
   std::string why;
 };
 
-/// The smallest synthetic defect of one kind that held-out classifiers stopped at least nine times in ten.
+/// The smallest dark mark of one kind that alone stops a part nine times in ten, wherever on a held-out part it lies.
 struct DetectionLimit {
   std::string kind;  ///< "spot" or "line".
   /// A spot's diameter or a line's length in pixels; unset if no size was stopped that often.
   std::optional<double> size;
   /// Its difference in brightness, as a share of the surface's.
   double contrast = 0;
+  /// Of a line, in pixels.
+  double width = 0;
 };
 
 /// What a new model can be expected to do, from images judged by classifiers that never saw their part.
 struct TrainingSummary {
+  /// Without the images that come from reviews.
   Evaluation held_out;
-  /// Synthetic defects that were accepted.
+  std::size_t images_from_review = 0;
+  /// Parts that were accepted with a synthetic defect as faint as a person can see.
   Rate synthetic_escapes;
   std::vector<DetectionLimit> limits;
   /// How many good images each check stopped.
