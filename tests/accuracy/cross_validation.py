@@ -4,6 +4,7 @@ import json
 import math
 import os
 import random
+import re
 import shutil
 import subprocess
 import tempfile
@@ -22,6 +23,7 @@ PART_PATTERN = "parts.pattern=([^/]+)__"
 ROUTES = ("accept", "review", "resample", "reject")
 # File names set the order of training, and so the model: other seeds here would move the figures.
 TRAINING_ORDER, INSPECTION_ORDER = 1, 2
+AUDIT_ONE_IN = 5
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,12 @@ def match_records(lines: str, parts: dict[str, list[Image]]) -> list[Outcome]:
     return [Outcome(parts[record["part"]], record) for record in records]
 
 
+def escape_bound(summary: str) -> float:
+    """The share of defective parts that a training summary allows to escape: all, if it claims nothing."""
+    claim = re.search(r"Escapes .* at most ([\d.]+)%", summary)
+    return float(claim[1]) / 100 if claim else 1
+
+
 def keep_results(folder: Path, model: Path, summary: str, outcomes: Sequence[Outcome]) -> None:
     place(model, folder / model.name)
     (folder / "summary.txt").write_text(summary)
@@ -118,12 +126,29 @@ class Program:
         settings = [*([] if row.hide_parts else [PART_PATTERN]), *row.settings, *self.settings, f"training.seed={seed}"]
         return [*([f"--config={ROOT / row.recipe}"] if row.recipe else []), *(f"--set={text}" for text in settings)]
 
+    def run_shift(self, row: Row, image_set: ImageSet, images: Sequence[Image], seed: int, training: Path) -> None:
+        """Fills `training` as a plant would: a first model's images, and the station's export of its first shift."""
+        first = set(sorted({image.part for image in images})[::2])
+        write_training_folder(row, image_set, [image for image in images if image.part in first], training)
+        line, model = training.with_name("line"), training.with_name("first.ksm")
+        self.call("train", training, "-o", model, *self.training_options(row, seed))
+        parts = write_blind_folder(row, image_set, [image for image in images if image.part not in first], line)
+        records = self.call("inspect", model, line, "--format", "jsonl").output
+        for number, seen in enumerate(match_records(records, parts)):
+            passed, image = seen.record["route"] == "accept", seen.images[0]
+            if not passed or number % AUDIT_ONE_IN == 0:
+                stem = f"{image.path.stem}-{'audit' if passed else 'r'}{number}-0"
+                place(image_set.folder / image.path, training / image.path.with_stem(stem))
+
     def measure(self, row: Row, image_set: ImageSet, seed: int) -> Figures:
         folds, trainings, inspections = [], [], []
         for split in splits(row, image_set.images):
             with tempfile.TemporaryDirectory(prefix="kilnsight-accuracy-") as name:
                 training, blind, model = Path(name, "train"), Path(name, "test"), Path(name, "model.ksm")
-                write_training_folder(row, image_set, split.training, training)
+                if row.shift:
+                    self.run_shift(row, image_set, split.training, seed, training)
+                else:
+                    write_training_folder(row, image_set, split.training, training)
                 parts = write_blind_folder(row, image_set, split.inspected, blind)
                 trainings.append(self.call("train", training, "-o", model, *self.training_options(row, seed)))
                 inspections.append(self.call("inspect", model, blind, "--format", "jsonl"))
@@ -131,7 +156,11 @@ class Program:
                 if self.keep:
                     folder = self.keep / row.name / f"seed-{seed}" / f"fold-{split.name}"
                     keep_results(folder, model, trainings[-1].output, folds[-1])
-        return all_figures(image_set, folds, classes_trained=row.train != "good") | {
+        figures = all_figures(image_set, folds, classes_trained=row.train != "good")
+        if row.shift:
+            bound = min(escape_bound(done.output) for done in trainings)
+            figures |= {"escape_bound": bound, "over_bound": max(0, figures["escapes"] - bound)}
+        return figures | {
             "train_s": fmean(done.seconds for done in trainings),
             "train_cpu_s": fmean(done.cpu_seconds for done in trainings),
             "inspect_s": fmean(done.seconds for done in inspections)}

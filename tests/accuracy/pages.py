@@ -46,6 +46,8 @@ COLUMNS = {
     "good_accepted": Column("good accepted"),
     "escapes": Column("escapes"),
     "worst_escapes": Column("worst escapes"),
+    "escape_bound": Column("bound in the summary"),
+    "over_bound": Column("escapes over it"),
     "false_rejects": Column("false rejects"),
     "resampled": Column("resampled"),
     "damaged_frames": Column("damaged frames", 1, ""),

@@ -37,6 +37,7 @@ class Row:
     quick: bool = False
     by_part: bool = False
     hide_parts: bool = False
+    shift: bool = False
     leave_out: str | None = None
     recipe: str | None = None
     settings: list[str] = field(default_factory=list)
