@@ -156,8 +156,12 @@ def test_evaluate_counts_the_boxes_found_and_the_escapes_that_rules_allow(kilnsi
     # The chip is on the left edge; the upper right is sound.
     (tmp_path / "set/labels/t110-chip.txt").write_text("0 0.16 0.68 0.1 0.12\n0 0.7 0.3 0.1 0.1\n")
     rule = ("--set", "grading.rules=[IF class is chip THEN tolerate]")
-    figures = json.loads(kilnsight("evaluate", model, tmp_path / "set", "--format", "json", *rule).stdout)
+    report = ("--report", tmp_path / "report")
+    figures = json.loads(kilnsight("evaluate", model, tmp_path / "set", "--format", "json", *rule, *report).stdout)
     assert figures["boxes"] == {"labelled": 2, "found": 1}
+    page = (tmp_path / "report/index.html").read_text()
+    assert page.count("Close-up of the missed chip") == 1
+    assert "30 more good parts" in figures["recommendation"] and figures["recommendation"] in page
     assert figures["tolerated_escapes"] == figures["escapes"]["events"] == 1
 
 
