@@ -7,6 +7,7 @@
 #include <string>
 
 #include "kilnsight/pipeline/dataset.hpp"
+#include "kilnsight/pipeline/names.hpp"
 
 // Looking at images without a model. Lines are handed over in the images' order, each with its line break.
 namespace kilnsight {
