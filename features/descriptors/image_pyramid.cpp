@@ -32,7 +32,7 @@ cv::Mat block_means(const cv::Mat& frame, int factor) {
           for (int channel = 0; channel < kChannels; ++channel) total[channel] += from[channel];
         }
         for (int channel = 0; channel < kChannels; ++channel)
-          mean[channel] = static_cast<Pixel>(total[channel] * share + 0.5F);
+          mean[channel] = static_cast<Pixel>(cvRound(total[channel] * share));
       }
     }
   });

@@ -142,7 +142,8 @@ void lower_coarse_levels(std::span<const TrainingFrame> frames, std::span<const 
     return area_under_roc(good, defective);
   };
   // In log-odds. A plain stain scores several times the last, so it is stopped either way.
-  const double lower = std::ranges::max({0.0, 1.0, 2.0, 3.0}, {}, ranking);
+  constexpr std::array kSteps{0.0, 1.0, 2.0, 3.0};
+  const double lower = *std::ranges::max_element(kSteps, {}, ranking);
   for (Detector& detector : detectors.subspan(1)) detector.offset -= lower;
 }
 

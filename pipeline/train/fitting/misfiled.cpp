@@ -49,7 +49,7 @@ std::set<int> find_misfiled(const TrainingContext& context, const Classifier& mi
     const auto found = first.find(bag.scene.frame);
     return bag.label != kGood || found == first.end() || found->second <= top_of_bulk;
   };
-  const std::span<const Bag> set_aside = std::ranges::stable_partition(bags, trusted);
+  const std::span<const Bag> set_aside(std::stable_partition(bags.begin(), bags.end(), trusted), bags.end());
   if (set_aside.empty()) return {};
   const Member judge = train_member(context, {bags.first(bags.size() - set_aside.size()), preprocessing, kNoFold,
                                               kMisfiled.steps, *ClassifierOptions().fuzzifier});
