@@ -173,7 +173,9 @@ def main() -> int:
             subprocess.run([KILNSIGHT, "train", TILES / "train", "-o", model], stdout=sys.stderr, check=True)
         print("| measure | result | limit |\n|---|---|---|")
         for name in arguments.rows or measures:
-            station = Station(KILNSIGHT, model, Path(folder, name), watch={}, modbus={"port": 0})
+            # A few images are replayed, which would otherwise look like a frozen camera.
+            station = Station(KILNSIGHT, model, Path(folder, name), watch={}, modbus={"port": 0},
+                              queue={"recent_frames": 1})
             try:
                 for row in measures[name](station, model):
                     limit = row.limit if row.passed else f"{row.limit} (missed)"
