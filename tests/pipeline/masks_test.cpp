@@ -1,4 +1,5 @@
 #include "dataset_support.hpp"
+#include "train/synthesis/scene.hpp"
 
 namespace kilnsight::input_test {
 
@@ -112,6 +113,23 @@ TEST_F(Masks, LearnTheColourOfEachClassFolder) {
   // Now the values only count the defects in each image.
   put_pixels("masks/chip/b.png", painted(CV_8U, 20));
   EXPECT_TRUE(same_pixels(first_mask(), two_defects(CV_8U, 1, 1)));
+}
+
+TEST_F(Masks, TeachEachClassFromItsOwnPixelsHoweverSpeckled) {
+  cv::Mat1b mask(kFrame, 0);
+  mask(cv::Rect(0, 0, 8, 8)) = 1;
+  for (int speck = 0; speck < 128; ++speck) mask(16 + 2 * (speck / 16), 16 + 2 * (speck % 16)) = 2;
+  put_image("JPEGImages/a.jpg");
+  put("class_names.txt", "_background_\ncrack\nhole");
+  put_pixels("SegmentationClass/a.png", mask);
+  const Dataset dataset = load();
+  const TrainingFrame frame{
+      .example = &dataset.examples.at(0), .area = {{}, kFrame}, .seen = {.size = kFrame}, .located = true};
+  const Scene scene =
+      plain_scene({cv::Mat(kFrame, CV_8U), {}}, frame, *features::texture_descriptor({"streak"}, false));
+  std::map<std::string, std::size_t> cells;
+  for (const Zone& zone : scene.defects) cells[dataset.classes.at(zone.label)] += zone.cells.size();
+  EXPECT_THAT(cells, ElementsAre(testing::Pair("crack", 1), testing::Pair("hole", 8)));
 }
 
 TEST_F(Masks, TakeTheirClassesFromALegend) {

@@ -5,10 +5,21 @@
 
 #include <opencv2/core.hpp>
 
+#include <opencv2/core.hpp>
+
 #include "io/images/image_file.hpp"
 #include "kilnsight/pipeline/error.hpp"
 
 namespace kilnsight {
+
+std::map<int, cv::Mat> masks_by_class(const TrainingFrame& frame) {
+  const cv::Mat labels = read_mask(*frame.example, frame.seen.size)(frame.area);
+  std::map<int, cv::Mat> masks{{frame.label(), labels == frame.label()}};
+  for (const auto& [colour, label] : frame.example->palette.classes) {
+    if (label != kGood && !masks.contains(label)) masks[label] = labels == label;
+  }
+  return masks;
+}
 
 double good_cells(std::span<const TrainingFrame> frames, const features::Descriptor& descriptor) {
   double cells = 0;

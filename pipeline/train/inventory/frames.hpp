@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <span>
 
 #include "checks/check.hpp"
@@ -41,6 +42,9 @@ struct TrainingFrame {
   /// Whether some of its surface is known to be good.
   bool shows_good() const { return good() || located; }
 };
+
+/// For each class in a frame's mask, its pixels in the inspected area as 255.
+std::map<int, cv::Mat> masks_by_class(const TrainingFrame& frame);
 
 /// How many of the descriptor's cells lie on frames that show good surface.
 double good_cells(std::span<const TrainingFrame> frames, const features::Descriptor& descriptor);

@@ -22,7 +22,7 @@ cv::Mat1f surface_under(const cv::Mat1f& levels, const cv::Mat1f& alpha) {
 }
 
 CutOut lift(const cv::Mat& frame, const TrainingFrame& source, const cv::Mat& marked, cv::Rect box) {
-  CutOut cut_out{source.label(), source.fold};
+  CutOut cut_out{.fold = source.fold};
   cv::Mat grown;
   cv::dilate(marked, grown, cv::Mat());
   grown.convertTo(cut_out.alpha, CV_32F, 1.0 / 255);
@@ -45,13 +45,12 @@ CutOut lift(const cv::Mat& frame, const TrainingFrame& source, const cv::Mat& ma
   return cut_out;
 }
 
-std::vector<CutOut> cut_out_of(const cv::Mat& frame, const TrainingFrame& source) {
+void add_cut_outs(const cv::Mat& frame, const TrainingFrame& source, int label, const cv::Mat& marked,
+                  std::vector<CutOut>& cut_outs) {
   cv::Mat pieces;
   cv::Mat1i boxes;
   cv::Mat centres;
-  const int count = cv::connectedComponentsWithStats(read_mask(*source.example, source.seen.size)(source.area), pieces,
-                                                     boxes, centres);
-  std::vector<CutOut> cut_outs;
+  const int count = cv::connectedComponentsWithStats(marked, pieces, boxes, centres);
   for (int piece = 1; piece < count && cut_outs.size() < kMostPiecesInFrame; ++piece) {
     const cv::Rect tight(boxes(piece, 0), boxes(piece, 1), boxes(piece, 2), boxes(piece, 3));
     const cv::Rect box =
@@ -62,10 +61,9 @@ std::vector<CutOut> cut_out_of(const cv::Mat& frame, const TrainingFrame& source
     const double depth = cv::pointPolygonTest(outline.corners, (box.tl() + box.br()) / 2, true);
     const bool clear = !outline.on_background || 2 * depth > std::max(box.width, box.height);
     if (clear && box.area() <= kMostCutOutPixels && boxes(piece, cv::CC_STAT_AREA) >= 6) {
-      cut_outs.push_back(lift(frame, source, pieces(box) == piece, box));
+      cut_outs.emplace_back(lift(frame, source, pieces(box) == piece, box)).label = label;
     }
   }
-  return cut_outs;
 }
 
 }  // namespace
@@ -79,7 +77,10 @@ std::vector<CutOut> cut_out_defects(std::span<const TrainingFrame> frames, const
   std::vector<std::vector<CutOut>> each(frames.size());
   for_each_frame(
       frames, options, progress, [&](int source) { return masked(frames[source]) && source % spacing == 0; },
-      [&](int source, const cv::Mat& frame) { each[source] = cut_out_of(frame, frames[source]); });
+      [&](int source, const cv::Mat& frame) {
+        for (const auto& [label, marked] : masks_by_class(frames[source]))
+          add_cut_outs(frame, frames[source], label, marked, each[source]);
+      });
   std::vector<CutOut> cut_outs;
   for (std::vector<CutOut>& some : each) std::ranges::move(some, std::back_inserter(cut_outs));
   return cut_outs;

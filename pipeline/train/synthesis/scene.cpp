@@ -72,24 +72,28 @@ void add_labelled_zone(Zone zone, cv::Size extent, int reduction, Scene& scene) 
   for (const cv::Point cell : zone.cells) scene.doubtful(cell) = 255;
 }
 
-void add_mask_zones(const TrainingFrame& source, int reduction, Scene& scene) {
-  cv::Mat labels = read_mask(*source.example, source.seen.size)(source.area);
-  // A thin crack must not vanish from a coarse level's mask.
-  if (reduction > 1) cv::dilate(labels, labels, cv::Mat::ones(reduction, reduction, CV_8U));
-  cv::Mat marked;
-  cv::resize(labels, marked, scene.frame.size(), 0, 0, cv::INTER_NEAREST);
+void add_mask_zones(int label, const cv::Mat& marked, int reduction, Scene& scene) {
   cv::Mat pieces;
   cv::Mat1i boxes;
   cv::Mat centres;
   const int count = cv::connectedComponentsWithStats(marked, pieces, boxes, centres);
   if (count > kZones.most_pieces) {
-    return add_zone(make_zone(source.label(), marked_cells(marked, {}, scene.cell_size), true), scene);
+    return add_zone(make_zone(label, marked_cells(marked, {}, scene.cell_size), true), scene);
   }
   for (int piece = 1; piece < count; ++piece) {
     const cv::Rect box(boxes(piece, 0), boxes(piece, 1), boxes(piece, 2), boxes(piece, 3));
     const bool is_box = boxes(piece, cv::CC_STAT_AREA) == box.area();
-    add_labelled_zone(make_zone(source.label(), marked_cells(pieces(box) == piece, box.tl(), scene.cell_size), !is_box),
+    add_labelled_zone(make_zone(label, marked_cells(pieces(box) == piece, box.tl(), scene.cell_size), !is_box),
                       box.size(), reduction, scene);
+  }
+}
+
+void add_masked_classes(const TrainingFrame& source, int reduction, Scene& scene) {
+  for (auto& [label, marked] : masks_by_class(source)) {
+    // A thin crack must not vanish from a coarse level's mask.
+    if (reduction > 1) cv::dilate(marked, marked, cv::Mat::ones(reduction, reduction, CV_8U));
+    cv::resize(marked, marked, scene.frame.size(), 0, 0, cv::INTER_NEAREST);
+    add_mask_zones(label, marked, reduction, scene);
   }
 }
 
@@ -130,7 +134,7 @@ Scene labelled_scene(const cv::Mat& frame, features::Capture capture, const Trai
   if (!source.example->marks.empty()) {
     add_mark_zones(source, descriptor.reduction, scene);
   } else if (source.located && source.label() != kGood) {
-    add_mask_zones(source, descriptor.reduction, scene);
+    add_masked_classes(source, descriptor.reduction, scene);
   } else if (source.label() != kGood) {
     Zone anywhere{.label = source.label(), .keep = kZones.kept_of_image};
     cv::findNonZero(~scene.doubtful, anywhere.cells);
