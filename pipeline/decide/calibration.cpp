@@ -13,10 +13,10 @@ struct CalibrationOptions {
   double narrowest_band = 1;
   /// The lowest scores of a few parts say little of the next part's. The rate asked for is halved at this many parts,
   /// with real defects and with synthetic ones.
-  double few_defective_parts = 60;
+  double few_defective_parts = 22;
   double few_good_parts = 8;
   /// About one real defect in this many is taken to be as faint as a person can see.
-  double faintest_one_in = 6.5;
+  double faintest_one_in = 8;
   /// Plain synthetic defects tell nothing of faint ones. So at the usual rate, no part passes with higher log-odds.
   double loosest_beside_plain = 1.5;
 };

@@ -17,6 +17,8 @@ struct Detector {
   double offset = 0;
   /// Of the soft maximum that pools a region's cells, in log-odds. Over one, a long, faint crack gains on a speck.
   double softness = 1.5;
+  /// How far a region's score moves from the mean of the members' log-odds to the mean of their odds, from 0 to 1.
+  double dissent_weight = 0.5;
 };
 
 /// The features of these cells, one in each row.

@@ -22,20 +22,33 @@ struct RegionOptions {
 };
 constexpr RegionOptions kRegions;
 
-// The ensemble's verdict on the class of a group's strongest cells.
-std::vector<double> class_shares(const CellGroup& group, const Detector& detector, const features::FeatureMap& map,
-                                 std::span<Predictor> predictors) {
+// The ensemble's verdict on a group, from its strongest cells.
+struct GroupVerdict {
+  double score = 0;
+  std::vector<double> shares;
+};
+
+// A cell's score is the mean of the members' log-odds, which cancels their errors. Thresholds come from single members,
+// whose errors stay, so by that mean alone more defects would pass than was measured. A group's score therefore moves
+// towards the mean of the members' odds, which is the higher the more they disagree.
+GroupVerdict judge_group(const CellGroup& group, const Detector& detector, const features::FeatureMap& map,
+                         std::span<Predictor> predictors) {
   constexpr std::size_t kMostCells = 24;
   const auto cells = std::span(group.cells).first(std::min(kMostCells, (group.cells.size() + 1) / 2));
   const fuzzy::FloatMatrix prepared =
       detector.classifier.preprocessing.apply(describe_cells(*detector.descriptor, map, cells));
   std::vector<float> shares(detector.classifier.members.front().prototypes.classes);
-  for (Predictor& predictor : predictors) {
+  Eigen::ArrayXXd logits(prepared.rows(), std::ssize(predictors));
+  for (int member = 0; member < logits.cols(); ++member) {
+    Predictor& predictor = predictors[member];
     predictor.predict(prepared);
-    const float weight = 1 / static_cast<float>(cells.size() * predictors.size());
-    for (int cell = 0; cell < prepared.rows(); ++cell) predictor.add_shares(cell, weight, shares.data());
+    for (int cell = 0; cell < prepared.rows(); ++cell) {
+      predictor.add_shares(cell, 1 / static_cast<float>(logits.size()), shares.data());
+      logits(cell, member) = predictor.score(cell) / detector.softness;
+    }
   }
-  return {shares.begin(), shares.end()};
+  const double dissent = detector.softness * std::log(logits.exp().mean() / logits.rowwise().mean().exp().mean());
+  return {group.score + detector.dissent_weight * dissent, {shares.begin(), shares.end()}};
 }
 
 // Without a plain defect's faint fringe, which counts as evidence but is not the defect: the cells that are more likely
@@ -55,8 +68,7 @@ std::vector<Finding> locate(const CellGroup& group, const cv::Mat& frame, const 
     const std::vector<cv::Point> cells = core_cells(stretch, detection.cell_scores);
     const cv::Rect peak = in_pixels({cells.front(), cv::Size(1, 1)}, cell_size) & whole;
     findings.push_back({.box = in_pixels(cv::boundingRect(cells), cell_size) & whole,
-                        .peak = peak.tl() + cv::Point(peak.width / 2, peak.height / 2),
-                        .score = group.score});
+                        .peak = peak.tl() + cv::Point(peak.width / 2, peak.height / 2)});
     measure_defect(frame, outline, cells, cell_size, findings.back());
     if (stretch.size() == group.cells.size()) break;
     const cv::Size2f extent = cv::minAreaRect(group.cells).size;
@@ -75,7 +87,7 @@ Detection run_detector(features::ImagePyramid& pyramid, const Detector& detector
 
   const GroupedCells grouped =
       group_cells(detection.cell_scores, detector.classifier.thresholds.suspicious, detector.softness);
-  detection.rest_score = grouped.rest.score;
+
   std::vector<std::vector<Finding>> found(grouped.groups.size());
   const features::ImagePyramid::Level& whole = pyramid.at(1);
   tbb::parallel_for(tbb::blocked_range<std::size_t>(0, grouped.groups.size() + 1, 4),
@@ -83,15 +95,21 @@ Detection run_detector(features::ImagePyramid& pyramid, const Detector& detector
                       std::vector<Predictor> predictors = make_predictors(detector.classifier, search.held_out_fold);
                       for (std::size_t k = some.begin(); k < some.end(); ++k) {
                         if (k == grouped.groups.size()) {
-                          detection.rest_shares = class_shares(grouped.rest, detector, *map, predictors);
+                          GroupVerdict rest = judge_group(grouped.rest, detector, *map, predictors);
+                          detection.rest_score = rest.score;
+                          detection.rest_shares = std::move(rest.shares);
                           continue;
                         }
                         found[k] = locate(grouped.groups[k], whole.frame, whole.capture.outline, detection);
-                        const std::vector<double> shares = class_shares(grouped.groups[k], detector, *map, predictors);
-                        for (Finding& finding : found[k]) finding.shares = shares;
+                        const GroupVerdict verdict = judge_group(grouped.groups[k], detector, *map, predictors);
+                        for (Finding& finding : found[k]) {
+                          finding.score = verdict.score;
+                          finding.shares = verdict.shares;
+                        }
                       }
                     });
   for (std::vector<Finding>& some : found) std::ranges::move(some, std::back_inserter(detection.findings));
+  std::ranges::stable_sort(detection.findings, std::greater(), &Finding::score);
   if (search.explain) explain_findings(detector, *map, first_prototype, detection.findings);
   return detection;
 }

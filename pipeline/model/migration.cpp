@@ -106,11 +106,16 @@ void migrate_from_2(json& body) {
   body["digests"] = digests;
 }
 
+void migrate_from_3(json& body) {
+  for (json& detector : body.at("detectors")) detector["dissent_weight"] = 0;
+}
+
 }  // namespace
 
 void migrate_model(json& body, unsigned format) {
   if (format <= 1) migrate_from_1(body);
   if (format <= 2) migrate_from_2(body);
+  if (format <= 3) migrate_from_3(body);
 }
 
 }  // namespace kilnsight

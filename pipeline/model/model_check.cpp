@@ -58,7 +58,9 @@ void check_detector(const Detector& detector, std::ptrdiff_t classes, std::vecto
     require_sound(detector.descriptor->cheap_features > 0 && !preprocessing.fuzzified, "first stage's features");
     check_member(first_stage->member, detector.descriptor->cheap_features, classes);
   }
-  require_sound(std::isfinite(detector.offset) && std::isnormal(detector.softness) && detector.softness > 0, "levels");
+  require_sound(std::isfinite(detector.offset) && std::isnormal(detector.softness) && detector.softness > 0 &&
+                    detector.dissent_weight >= 0,
+                "levels");
   require_sound(!members.empty() && thresholds.clear <= thresholds.suspicious, "members");
   for (const Member& member : members) {
     check_member(member, preprocessing.width(), classes);

@@ -18,7 +18,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "model files hold little-endian numbers");
 
 constexpr std::string_view kModelMagic = "KILNSIGHT MODEL\n";
-constexpr std::uint32_t kModelFormat = 3;
+constexpr std::uint32_t kModelFormat = 4;
 constexpr std::size_t kChecksumOffset = kModelMagic.size() + sizeof(kModelFormat);
 constexpr std::size_t kBodyOffset = kChecksumOffset + sizeof(std::uint64_t);
 

@@ -99,7 +99,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Member, embedding, prototypes, noise_distance
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CascadeStage, member, threshold)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CellThresholds, clear, suspicious)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Classifier, preprocessing, first_stage, members, thresholds, good_surface)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Detector, classifier, offset, softness)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Detector, classifier, offset, softness, dissent_weight)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Prototype, label, patch, file, synthetic)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Specimens, features, labels, verdicts, prototypes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, box, peak, score, shares, area, length, breadth, contrast)

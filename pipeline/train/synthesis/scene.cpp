@@ -15,7 +15,7 @@ struct ZoneOptions {
   /// a share of a mask's cells, a share of a box's longer side in cells, and a number of an unmarked image's.
   double kept_of_mask = 0.25;
   double kept_of_box_side = 0.5;
-  int kept_of_image = 2;
+  int kept_of_image = 10;
   /// Cells this near to a defect see it in their neighbourhood, so they are not known to be good.
   int doubtful_cells = 2;
   /// A speckled mask of more pieces is one zone.
