@@ -17,6 +17,29 @@ capture:
   bit_depth: auto
   # For raw colour cameras, the top-left 2 x 2 pixels: none, rggb, bggr, grbg or gbrg. [adjustable]
   bayer: none
+  # A camera file from `kilnsight calibrate`, beside this recipe. It sets pixel_size_mm too. [adjustable]
+  calibration: ''
+  # Something white that lies in every frame, as [x, y, width, height], to cancel the lamp's drift. With auto, none.
+  white_patch: auto
+  # Its usual [red, green, blue], from 0 to 1. With auto, training measures it. [adjustable]
+  white_colour: auto
+  # Every frame is multiplied by [red, green, blue]. `kilnsight relight` sets them. [adjustable]
+  gains: auto
+
+prints:
+  # Look for faces that repeat, and compare each tile with its own.
+  find: true
+
+size: # [adjustable]
+  # The sides that a part should have, such as [600, 300], in the records' unit. With auto, those of training.
+  nominal: auto
+  # Named ranges of the length, such as {'05': [598, 599.5]}. A part in none goes to review.
+  calibres: {}
+
+shades:
+  # How many shades to find among the good parts by fuzzy c-means, or auto. To name them yourself, put good parts in
+  # shades/NAME/ and leave this at 1.
+  find: 1
 
 # Tolerances of the checks of the whole frame and part: auto (from training), off, or [least, most], where either may be
 # auto. Shares run from 0 to 1. [adjustable]
@@ -34,6 +57,14 @@ checks:
   edge_width: auto
   uneven_light: auto
   grey: auto
+  size: auto
+  straightness: auto
+  rectangularity: auto
+  shade: auto
+  unknown_face: auto
+  print_offset: auto
+  print_contrast: auto
+  print_blotch: auto
   colour: auto
   redness: auto
   blueness: auto
@@ -42,6 +73,7 @@ checks:
   novelty: auto
   loose_piece: auto
   lump: auto
+  no_rectangle: auto
   outline: auto
   colour_histogram: auto
 
@@ -106,12 +138,12 @@ parts: # [adjustable]
   combine: worst
 
 grading: # [adjustable]
-  # Your own words for a region's area, length, breadth, contrast or membership. For example:
+  # Your own words for a measure of a region or a part, such as length or count. For example:
   #   terms:
   #     length:
   #       long: {trapezoid: [20, 40, .inf, .inf]}
   terms: {}
-  # Rules that tolerate, review or reject a region. For example:
+  # Rules that tolerate, review, reject or give a grade. For example:
   #   rules:
   #     - IF class is crack AND length is long THEN reject
   rules: []
@@ -119,3 +151,6 @@ grading: # [adjustable]
   conjunction: min
   # The terms' unit of length: px, mm, or auto for mm only if capture.pixel_size_mm is set.
   unit: auto
+  # Your grades, the best first, such as [first, second, scrap]; and those that are sold. If empty, all but the last.
+  grades: []
+  sellable: []

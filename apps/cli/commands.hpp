@@ -7,6 +7,8 @@ namespace kilnsight::cli {
 
 void add_init(CLI::App& app);
 void add_check(CLI::App& app);
+void add_calibrate(CLI::App& app);
+void add_relight(CLI::App& app);
 void add_train(CLI::App& app);
 void add_inspect(CLI::App& app);
 void add_evaluate(CLI::App& app);

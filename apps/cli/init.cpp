@@ -16,7 +16,7 @@ namespace {
 void write_first_try(const std::filesystem::path& folder) {
   if (exists(folder) && !is_directory(folder)) throw InputError(folder, "not a folder");
   // Samples added to an existing train/ would spoil the user's data set, even where no name clashes.
-  for (const char* name : {"recipe.yaml", "train", "inspect"}) {
+  for (const char* name : {"recipe.yaml", "train", "inspect", "printed"}) {
     if (exists(symlink_status(folder / name))) {
       throw InputError(folder / name, "already exists, so nothing was written; name a new folder");
     }
@@ -24,6 +24,7 @@ void write_first_try(const std::filesystem::path& folder) {
 
   std::vector<generator::SampleFile> files = generator::sample_set();
   files.push_back({"recipe.yaml", std::string(configs::embedded_file("default.yaml"))});
+  files.push_back({"printed/recipe.yaml", std::string(configs::embedded_file("sorting.yaml"))});
   for (const auto& [path, bytes] : files) {
     create_directories((folder / path).parent_path());
     write_file(folder / path, bytes);
@@ -31,7 +32,8 @@ void write_first_try(const std::filesystem::path& folder) {
   note(
       fmt::format("Wrote the default recipe and generated images of tiles to {}. In that folder, try:\n\n"
                   "  kilnsight train train -c recipe.yaml -o tiles.ksm\n"
-                  "  kilnsight inspect tiles.ksm inspect --report report",
+                  "  kilnsight inspect tiles.ksm inspect --report report\n\n"
+                  "The same works in its folder printed/, whose tiles are sorted by grade, shade and calibre.",
                   printable(folder.string())));
 }
 

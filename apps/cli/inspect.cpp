@@ -61,7 +61,7 @@ void run_inspect(const InspectArguments& arguments) {
   {
     ProgressBar bar("Inspecting");
     inspect_parts(inspector, parts, [&](const InspectedPart& inspected) {
-      if (sorter) sorter->add(inspected.part, inspected.record.route);
+      if (sorter) sorter->add(inspected.part, inspected.record);
       if (report) report->add(inspected);
       print(row_of(inspected.record));
       counts.add(inspected.record);

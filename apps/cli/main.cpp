@@ -39,10 +39,12 @@ int run(int argc, char** argv) {
       ->check(CLI::PositiveNumber);
   kilnsight::cli::add_init(app);
   kilnsight::cli::add_check(app);
+  kilnsight::cli::add_calibrate(app);
   kilnsight::cli::add_train(app);
   kilnsight::cli::add_inspect(app);
   kilnsight::cli::add_evaluate(app);
   kilnsight::cli::add_explain(app);
+  kilnsight::cli::add_relight(app);
   kilnsight::cli::add_features(app);
   kilnsight::cli::add_table(app);
 #ifdef KILNSIGHT_STATION

@@ -1,5 +1,8 @@
 #include "options.hpp"
 
+#include <fmt/core.h>
+
+#include "base/outputs.hpp"
 #include "console.hpp"
 #include "io/images/image_file.hpp"
 #include "kilnsight/pipeline/error.hpp"
@@ -22,6 +25,16 @@ void add_report_options(CLI::App& command, ReportOptions& report) {
       ->type_name("N")
       ->check(CLI::Range(0, 10000).description(""))
       ->needs(folder);
+}
+
+void prepare_own_file(const std::filesystem::path& file, const RecipeChanges& changes) {
+  prepare_output_file(file);
+  std::error_code missing;
+  const bool is_recipe = changes.file && equivalent(file, *changes.file, missing);
+  if (is_recipe || (is_regular_file(file) && is_image_file(file))) {
+    throw InputError(file,
+                     fmt::format("this is {}; give the new file another name", is_recipe ? "the recipe" : "an image"));
+  }
 }
 
 Model require_model(const std::filesystem::path& file) try {

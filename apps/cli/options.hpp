@@ -18,6 +18,9 @@ void add_recipe_options(CLI::App& command, RecipeChanges& changes);
 /// --report DIR and --report-parts N. The folder stays empty if no report is wanted.
 void add_report_options(CLI::App& command, ReportOptions& report);
 
+/// Checks that a model or a camera file can be written, and would replace neither the recipe nor an image.
+void prepare_own_file(const std::filesystem::path& file, const RecipeChanges& changes);
+
 /// Warns of the checks that the model lacks. Throws InputError, which for a folder or an image says that the model
 /// comes first.
 Model require_model(const std::filesystem::path& file);

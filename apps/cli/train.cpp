@@ -1,10 +1,8 @@
 #include <fmt/core.h>
 
-#include "base/outputs.hpp"
 #include "base/text.hpp"
 #include "commands.hpp"
 #include "console.hpp"
-#include "io/images/image_file.hpp"
 #include "kilnsight/pipeline/error.hpp"
 #include "kilnsight/pipeline/evaluation.hpp"
 #include "kilnsight/pipeline/names.hpp"
@@ -20,20 +18,10 @@ struct TrainArguments {
   RecipeChanges changes;
 };
 
-void prepare_model_file(const std::filesystem::path& file, const RecipeChanges& changes) {
-  prepare_output_file(file);
-  std::error_code missing;
-  const bool is_recipe = changes.file && equivalent(file, *changes.file, missing);
-  if (is_recipe || (is_regular_file(file) && is_image_file(file))) {
-    throw InputError(file,
-                     fmt::format("this is {}; give the model another name", is_recipe ? "the recipe" : "an image"));
-  }
-}
-
 void run_train(const TrainArguments& arguments) {
   const Recipe recipe = load_recipe(arguments.changes);
   const Dataset dataset = load_dataset(arguments.datasets, recipe, warn, DatasetUse::training);
-  prepare_model_file(arguments.model, arguments.changes);
+  prepare_own_file(arguments.model, arguments.changes);
 
   const Training training = [&] {
     ProgressBar bar("Training");

@@ -137,6 +137,15 @@ struct Answer {
   int attempt = 0;
   int product = 0;
   bool shadow = false;
+  /// Each from 1, in the order of the recipe or the model; 0 for none.
+  int grade = 0;
+  int shade = 0;
+  int calibre = 0;
+  int face = 0;
+  /// In the record's unit; 0 where they were not measured.
+  double length = 0;
+  double width = 0;
+  double delta_e = 0;
 };
 
 /// What became of a worse result for a part that had been answered for.

@@ -1,3 +1,3 @@
 kilnsight_folder(
-  SOURCES outline.cpp part_area.cpp rectangle.cpp
+  SOURCES outline.cpp part_area.cpp rails.cpp rectangle.cpp
   LINKS OpenCV::imgproc)

@@ -7,12 +7,13 @@
 
 #include "kilnsight/features/pixels.hpp"
 #include "part/median.hpp"
+#include "part/rails.hpp"
 #include "part/rectangle.hpp"
 
 namespace kilnsight::features {
 namespace {
 
-constexpr int kThumbnailSide = 256;
+constexpr int kSilhouetteSide = 256;
 constexpr int kProbes = 400;
 constexpr float kLeastContrast = 0.06F;
 // Keeps the blurred edge itself out of the part.
@@ -23,55 +24,39 @@ cv::Vec3f colour_near(const cv::Mat& frame, cv::Point2f point) {
                    std::clamp(cvFloor(point.y), 0, frame.rows - 1));
 }
 
-struct EdgeProbe {
-  cv::Point2f point;
-  cv::Point2f outwards;
-};
-
-// Evenly spaced around a convex shape.
-std::vector<EdgeProbe> probes_around(const Points& hull) {
-  const double spacing = cv::arcLength(hull, true) / kProbes;
-  const double turn = cv::contourArea(hull, true) > 0 ? 1 : -1;
-  std::vector<EdgeProbe> probes;
-  double travelled = 0;
-  for (std::size_t k = 0; k < hull.size(); ++k) {
-    const cv::Point2f segment = hull[(k + 1) % hull.size()] - hull[k];
-    const double length = cv::norm(segment);
-    for (; travelled < length; travelled += spacing) {
-      probes.push_back(
-          {hull[k] + segment * (travelled / length), cv::Point2f(segment.y, -segment.x) * (turn / length)});
-    }
-    travelled -= length;
-  }
-  return probes;
-}
-
-// Tells part from background by the distance from the colour of the frame's border.
+// Tells part from background by the distance from the colour of the frame's border, and from that of any rails.
 class Silhouette {
  public:
   explicit Silhouette(const cv::Mat& frame)
-      : frame_(frame), spacing_(cv::divUp(std::max(frame.cols, frame.rows), kThumbnailSide)) {
+      : frame_(frame), spacing_(cv::divUp(std::max(frame.cols, frame.rows), kSilhouetteSide)) {
     const cv::Size size(cv::divUp(frame.cols, spacing_), cv::divUp(frame.rows, spacing_));
     for (int y = 0; y < size.height; ++y) {
       const bool whole_row = y == 0 || y == size.height - 1;
       for (int x = 0; x < size.width; x += whole_row ? 1 : std::max(1, size.width - 1)) border_.emplace_back(x, y);
     }
+    cv::Mat3f thumbnail(size);
+    for (int y = 0; y < size.height; ++y) {
+      for (int x = 0; x < size.width; ++x) thumbnail(y, x) = colour_near(frame, in_frame({x, y}));
+    }
     for (int channel = 0; channel < 3; ++channel) {
       std::vector<float> values;
       values.reserve(border_.size());
-      for (const cv::Point point : border_) values.push_back(colour_near(frame, in_frame(point))[channel]);
+      for (const cv::Point point : border_) values.push_back(thumbnail(point)[channel]);
       background_[channel] = median_of(values);
     }
+    rails_ = find_rails(thumbnail, background_, std::max(kLeastContrast, border_noise()));
+
     cv::Mat1b distances(size);
     for (int y = 0; y < size.height; ++y) {
       for (int x = 0; x < size.width; ++x)
-        distances(y, x) = cv::saturate_cast<std::uint8_t>(255 * distance(in_frame({x, y})));
+        distances(y, x) = cv::saturate_cast<std::uint8_t>(255 * distance({x, y}, thumbnail(y, x)));
     }
     threshold_ = static_cast<float>(cv::threshold(distances, mask_, 0, 255, cv::THRESH_OTSU) + 0.5) / 255;
     const double part = cv::mean(distances, mask_)[0] / 255;
     contrast_ = static_cast<float>(part - cv::mean(distances, ~mask_)[0] / 255);
     threshold_ = std::max(threshold_, static_cast<float>(part) / 2);
     cv::morphologyEx(mask_, mask_, cv::MORPH_OPEN, cv::Mat());
+    for (const Rail& rail : rails_) rail.bridge(mask_);
     cv::findContours(mask_, shapes_, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_SIMPLE);
   }
 
@@ -101,12 +86,9 @@ class Silhouette {
 
   // Far enough out to miss a blurred edge, and by enough to miss the background's own texture and shading.
   double share_unlike_background(const Points& outline) const {
-    std::vector<float> noise;
-    noise.reserve(border_.size());
-    for (const cv::Point point : border_) noise.push_back(distance(in_frame(point)));
-    const float least = std::max({kLeastContrast, 0.2F * contrast_, 5 * median_of(noise)});
+    const float least = std::max({kLeastContrast, 0.2F * contrast_, border_noise()});
     const double radius = 6 + 0.01 * std::sqrt(cv::contourArea(outline));
-    const auto unlike = std::ranges::count_if(probes_around(outline), [&](const EdgeProbe& probe) {
+    const auto unlike = std::ranges::count_if(probes_around(outline, kProbes), [&](const EdgeProbe& probe) {
       return distance(probe.point + probe.outwards * radius) > least;
     });
     return static_cast<double>(unlike) / kProbes;
@@ -143,27 +125,35 @@ class Silhouette {
   cv::Point2f in_frame(cv::Point point) const { return (cv::Point2f(point) + cv::Point2f(0.5F, 0.5F)) * spacing_; }
 
  private:
-  float distance(cv::Point2f point) const { return colour_distance(colour_near(frame_, point), background_); }
+  // `point` is in the thumbnail.
+  float distance(cv::Point point, const cv::Vec3f& colour) const {
+    float least = colour_distance(colour, background_);
+    for (const Rail& rail : rails_) least = std::min(least, rail.distance(point, colour));
+    return least;
+  }
+
+  float distance(cv::Point2f point) const {
+    return distance({cvFloor(point.x / spacing_), cvFloor(point.y / spacing_)}, colour_near(frame_, point));
+  }
+
+  // What the background's own texture hardly ever exceeds.
+  float border_noise() const {
+    std::vector<float> noise;
+    noise.reserve(border_.size());
+    for (const cv::Point point : border_) noise.push_back(distance(in_frame(point)));
+    return 5 * median_of(noise);
+  }
 
   const cv::Mat& frame_;
   int spacing_;
   std::vector<cv::Point> border_;
   cv::Vec3f background_;
+  std::vector<Rail> rails_;
   float threshold_ = 0;
   float contrast_ = 0;
   cv::Mat1b mask_;
   std::vector<std::vector<cv::Point>> shapes_;
 };
-
-cv::RotatedRect pose_of(const Points& corners) {
-  cv::RotatedRect pose = cv::minAreaRect(corners);
-  // The edge lies half a probe's step beyond the first point inside it.
-  pose.size += cv::Size2f(1, 1) * (2 * kOutlineInset + 1);
-  const float quarter_turns = std::round(pose.angle / 90);
-  pose.angle -= 90 * quarter_turns;
-  if (cvRound(quarter_turns) % 2 != 0) std::swap(pose.size.width, pose.size.height);
-  return pose;
-}
 
 }  // namespace
 
@@ -186,17 +176,21 @@ Outline find_outline(const cv::Mat& frame) {
   if (hull.size() < 3) return whole_frame(frame.size());
 
   Points edge;
-  for (const auto& [point, outwards] : probes_around(hull)) {
+  for (const auto& [point, outwards] : probes_around(hull, kProbes)) {
     if (const auto found = silhouette.edge_near(point, outwards)) edge.push_back(*found);
   }
   if (edge.size() < kProbes * 2 / 3) return whole_frame(frame.size());
 
   const cv::RotatedRect box = cv::minAreaRect(hull);
-  if (cv::contourArea(hull) > 0.88 * box.size.area()) edge = complete_rectangle(edge, box);
-  Outline outline{
-      .on_background = true, .cut = silhouette.border_share() > 0.01, .contrast = silhouette.relative_contrast()};
-  cv::convexHull(edge, outline.corners);
-  outline.pose = pose_of(outline.corners);
+  const auto sides = cv::contourArea(hull) > 0.88 * box.size.area() ? fit_sides(edge, box, 1.5) : std::nullopt;
+  Outline outline{.on_background = true,
+                  .cut = silhouette.border_share() > 0.01,
+                  .rectangular = sides.has_value(),
+                  .contrast = silhouette.relative_contrast()};
+  cv::convexHull(sides ? outline_of(*sides) : edge, outline.corners);
+  outline.pose = upright_box(outline.corners);
+  // The edge lies half a probe's step beyond the first point inside it.
+  outline.pose.size += cv::Size2f(1, 1) * (2 * kOutlineInset + 1);
   outline.surround = silhouette.share_unlike_background(outline.corners);
   outline.other_piece =
       silhouette.largest_piece_outside(outline.corners) / std::max(1.0, cv::contourArea(outline.corners));

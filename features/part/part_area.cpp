@@ -26,4 +26,11 @@ std::vector<cv::Range> part_spans(const Outline& outline, cv::Size frame) {
   return spans;
 }
 
+cv::Mat1b part_mask(const Outline& outline, cv::Size frame) {
+  cv::Mat1b mask(frame, 0);
+  for (int y = 0; const cv::Range span : part_spans(outline, frame))
+    std::fill_n(mask[y++] + span.start, span.size(), 255);
+  return mask;
+}
+
 }  // namespace kilnsight::features

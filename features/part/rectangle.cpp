@@ -1,49 +1,69 @@
 #include "part/rectangle.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <opencv2/imgproc.hpp>
 
 namespace kilnsight::features {
 namespace {
 
-// One side of a rectangular part: a parabola, since lenses bend straight edges.
-struct Side {
-  cv::Point2f middle;
-  cv::Point2f half;
-  cv::Point2f normal;
-  cv::Vec3d bow;
-
-  cv::Point2f at(double t) const { return middle + half * t + normal * (bow[0] + t * (bow[1] + t * bow[2])); }
-  double along(cv::Point2f point) const { return (point - middle).dot(half) / half.dot(half); }
-  double offset(cv::Point2f point) const { return (point - at(along(point))).dot(normal); }
-
-  // Reweighted least squares, so that chips do not pull the side in.
-  void fit(const Points& edge) {
-    for (const double tolerance : {1e6, 8.0, 4.0, 2.0, 1.5, 1.5}) {
-      cv::Matx33d gram = cv::Matx33d::eye() * 1e-9;
-      cv::Vec3d moments;
-      for (const cv::Point2f point : edge) {
-        const double t = along(point);
-        const double weight = 1 / (1 + std::pow(offset(point) / tolerance, 2));
-        const cv::Vec3d powers(1, t, t * t);
-        gram += weight * powers * powers.t();
-        moments += weight * powers * (point - middle).dot(normal);
-      }
-      bow = gram.solve(moments, cv::DECOMP_CHOLESKY);
+// Reweighted least squares.
+void fit_bow(const Points& edge, double scatter, Side& side) {
+  for (const double tolerance : {1e6, 8.0, 4.0, 2.0, scatter, scatter}) {
+    cv::Matx33d gram = cv::Matx33d::eye() * 1e-9;
+    cv::Vec3d moments;
+    for (const cv::Point2f point : edge) {
+      const double t = side.along(point);
+      const double weight = 1 / (1 + std::pow(side.offset(point) / tolerance, 2));
+      const cv::Vec3d powers(1, t, t * t);
+      gram += weight * powers * powers.t();
+      moments += weight * powers * (point - side.middle).dot(side.normal);
     }
+    side.bow = gram.solve(moments, cv::DECOMP_CHOLESKY);
   }
-};
+}
 
 }  // namespace
 
-Points complete_rectangle(const Points& edge, const cv::RotatedRect& box) {
+std::vector<EdgeProbe> probes_around(const Points& hull, int count) {
+  const double spacing = cv::arcLength(hull, true) / count;
+  const double turn = cv::contourArea(hull, true) > 0 ? 1 : -1;
+  std::vector<EdgeProbe> probes;
+  double travelled = 0;
+  for (std::size_t k = 0; k < hull.size(); ++k) {
+    const cv::Point2f segment = hull[(k + 1) % hull.size()] - hull[k];
+    const double length = cv::norm(segment);
+    for (; travelled < length; travelled += spacing) {
+      probes.push_back(
+          {hull[k] + segment * (travelled / length), cv::Point2f(segment.y, -segment.x) * (turn / length)});
+    }
+    travelled -= length;
+  }
+  return probes;
+}
+
+cv::RotatedRect upright_box(const Points& points) {
+  cv::RotatedRect box = cv::minAreaRect(points);
+  const float quarter_turns = std::round(box.angle / 90);
+  box.angle -= 90 * quarter_turns;
+  if (cvRound(quarter_turns) % 2 != 0) std::swap(box.size.width, box.size.height);
+  return box;
+}
+
+double Side::meeting(const Side& other, double t) const {
+  for (int round = 0; round < 6; ++round) t = along(other.at(other.along(at(t))));
+  return t;
+}
+
+std::optional<Sides> fit_sides(const Points& edge, const cv::RotatedRect& box, double scatter) {
+  // Clockwise from the bottom left.
   std::array<cv::Point2f, 4> corners;
   box.points(corners.data());
-  std::array<Side, 4> sides;
+  Sides sides;
   for (int k = 0; k < 4; ++k) {
-    const cv::Point2f middle = (corners.at(k) + corners.at((k + 1) % 4)) / 2;
-    sides.at(k) = {middle, corners.at((k + 1) % 4) - middle, (middle - box.center) / cv::norm(middle - box.center)};
+    const cv::Point2f end = corners.at((k + 2) % 4);
+    const cv::Point2f middle = (corners.at((k + 1) % 4) + end) / 2;
+    sides.at(k) = {middle, end - middle, (middle - box.center) / cv::norm(middle - box.center)};
   }
   std::array<Points, 4> nearest;
   for (const cv::Point2f point : edge) {
@@ -51,18 +71,17 @@ Points complete_rectangle(const Points& edge, const cv::RotatedRect& box) {
         std::ranges::min_element(sides, {}, [&](const Side& each) { return std::abs(each.offset(point)); });
     if (std::abs(side->along(point)) < 0.95) nearest.at(side - sides.data()).push_back(point);
   }
-  if (std::ranges::any_of(nearest, [](const Points& points) { return points.size() < 6; })) return edge;
-  for (int k = 0; k < 4; ++k) sides.at(k).fit(nearest.at(k));
+  if (std::ranges::any_of(nearest, [](const Points& points) { return points.size() < 6; })) return std::nullopt;
+  for (int k = 0; k < 4; ++k) fit_bow(nearest.at(k), scatter, sides.at(k));
+  return sides;
+}
 
-  const auto meeting = [](const Side& side, const Side& other, double t) {
-    for (int round = 0; round < 6; ++round) t = side.along(other.at(other.along(side.at(t))));
-    return t;
-  };
+Points outline_of(const Sides& sides) {
   constexpr int kPieces = 16;
   Points outline;
   for (int k = 0; k < 4; ++k) {
-    const double first = meeting(sides.at(k), sides.at((k + 3) % 4), -1);
-    const double last = meeting(sides.at(k), sides.at((k + 1) % 4), 1);
+    const double first = sides.at(k).meeting(sides.at((k + 3) % 4), -1);
+    const double last = sides.at(k).meeting(sides.at((k + 1) % 4), 1);
     for (int piece = 0; piece < kPieces; ++piece)
       outline.push_back(sides.at(k).at(std::lerp(first, last, 1.0 * piece / kPieces)));
   }

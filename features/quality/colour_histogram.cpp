@@ -56,6 +56,9 @@ ColourHistogram measure_colours(const cv::Mat& frame, std::span<const cv::Range>
     cv::scaleAdd(axes[0], -histogram.redness, axes[1], axes[1]);
     cv::scaleAdd(axes[0], -histogram.blueness, axes[2], axes[2]);
   }
+  const cv::Vec3f from_green(histogram.blueness, 0, histogram.redness);
+  histogram.mean = (cv::Vec3f::all(1 - luma_of(from_green)) + from_green) *
+                   (brightness / (frame.depth() == CV_8U ? 255.0F : 65535.0F));
   cv::subtract(axes[0], brightness, axes[0]);
 
   cv::Mat beyond;

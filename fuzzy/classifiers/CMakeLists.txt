@@ -1,3 +1,3 @@
 kilnsight_folder(
-  SOURCES embedding.cpp neighbours.cpp prototypes.cpp refine.cpp
+  SOURCES discriminant.cpp embedding.cpp neighbours.cpp prototypes.cpp refine.cpp
   LINKS kilnsight_numeric kilnsight_clustering TBB::tbb fmt::fmt)

@@ -36,11 +36,13 @@ class RuleWords {
   }
 
   std::string name(std::string_view wanted) {
-    if (ended_ || !keyword_.empty()) refuse(wanted);
+    if (!has_name()) refuse(wanted);
     std::string taken = word_;
     advance();
     return taken;
   }
+
+  bool has_name() const { return !ended_ && keyword_.empty(); }
 
   void expect_end() const {
     if (!ended_) refuse("the end after one conclusion");
@@ -70,8 +72,16 @@ class RuleWords {
   bool ended_ = false;
 };
 
-Condition read_condition(RuleWords& words) {
+Condition read_condition(RuleWords& words, Grammar grammar) {
   Condition condition{.variable = words.name("a variable")};
+  for (int more = 0; grammar == Grammar::phrases && more < 2 && words.has_name() && condition.subject.empty(); ++more) {
+    const std::string word = words.name("'is'");
+    if (word == "of" || word == "OF" || word == "Of") {
+      condition.subject = words.name("a name after 'of'");
+    } else {
+      condition.variable += ' ' + word;
+    }
+  }
   words.expect("IS", "'is'");
   condition.negated = words.take("NOT");
   condition.term = words.name("a term");
@@ -88,18 +98,20 @@ std::string as_rule_word(const std::string& name) {
 
 }  // namespace
 
-Rule parse_rule(const std::string& text) {
+Rule parse_rule(const std::string& text, Grammar grammar) {
   RuleWords words(text);
   words.expect("IF", "IF");
   Rule rule;
   do {
     std::vector<Condition>& conditions = rule.alternatives.emplace_back();
     do {
-      conditions.push_back(read_condition(words));
+      conditions.push_back(read_condition(words, grammar));
     } while (words.take("AND"));
   } while (words.take("OR"));
   words.expect("THEN", "AND, OR or THEN");
   rule.conclusion = words.name("a conclusion");
+  if (grammar == Grammar::phrases && (words.take("IS") || words.has_name()))
+    rule.conclusion_value = words.name("a value");
   words.expect_end();
   return rule;
 }
@@ -109,13 +121,15 @@ std::string to_text(const Rule& rule) {
   std::string_view link = "IF";
   for (const std::vector<Condition>& conditions : rule.alternatives) {
     for (const Condition& condition : conditions) {
-      text += fmt::format("{} {} is {}{} ", link, as_rule_word(condition.variable), condition.negated ? "not " : "",
-                          as_rule_word(condition.term));
+      const std::string subject = condition.subject.empty() ? "" : " of " + as_rule_word(condition.subject);
+      text += fmt::format("{} {}{} is {}{} ", link, as_rule_word(condition.variable), subject,
+                          condition.negated ? "not " : "", as_rule_word(condition.term));
       link = "AND";
     }
     link = "OR";
   }
-  return text + "THEN " + as_rule_word(rule.conclusion);
+  text += "THEN " + as_rule_word(rule.conclusion);
+  return rule.conclusion_value.empty() ? text : text + ' ' + as_rule_word(rule.conclusion_value);
 }
 
 }  // namespace kilnsight::fuzzy

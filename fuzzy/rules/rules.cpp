@@ -50,7 +50,8 @@ std::vector<std::string> reasons(const Rule& rule, const Reader& read) {
   for (const std::vector<Condition>& conditions : rule.alternatives) {
     for (const Condition& condition : conditions) {
       const Reading reading = read(condition);
-      std::string value = reading.measured ? fmt::format(" {:.5g}", reading.value) : "";
+      std::string value = condition.subject.empty() ? "" : " of " + condition.subject;
+      if (reading.measured) value += fmt::format(" {:.5g}", reading.value);
       if (!reading.unit.empty()) value += ' ' + reading.unit;
       chain.push_back(fmt::format("{}{} is {}{} ({:.2f})", condition.variable, value, condition.negated ? "not " : "",
                                   condition.term, condition_degree(condition, reading)));

@@ -12,7 +12,7 @@ std::string counted(std::size_t count, std::string_view noun) {
 }
 
 std::string percent(double share) {
-  const double to_an_end = std::min(share, 1 - share);
+  const double to_an_end = std::min(std::abs(share), std::abs(1 - share));
   int decimals = 0;
   if (to_an_end > 0 && to_an_end < 0.0995)
     decimals = std::max(1, static_cast<int>(std::ceil(-std::log10(to_an_end))) - 2);

@@ -109,6 +109,9 @@ void add_part_checks(Checks& checks) {
   add(checks, "lump", part, Reason::unfamiliar, share, "something juts out along {} of the outline, or lies against it",
       {.least = 0.011, .of_range = 1},
       [](Seen seen, Known) { return value_if(seen.capture.outline.whole(), seen.capture.outline.surround); });
+  add(checks, "no_rectangle", part, Reason::unfamiliar, flag,
+      "it cannot be measured as a rectangle, as the trained parts were", {},
+      [](Seen seen, Known known) { return value_if(!known.part_size.empty(), !seen.gauging); });
   add(checks, "outline", part, Reason::unfamiliar, share,
       "a piece may be missing: the outline is {} of its radius from any trained one", {.least = 0.01, .of_range = 1.5},
       [](Seen seen, Known known) {
@@ -122,24 +125,21 @@ void add_part_checks(Checks& checks) {
         fmt::format("{{}} of the surface is {} than the rest", bin.words),
         {.sides = both, .least = bin.plain ? 0.0005 : 0.1, .of_range = 1},
         [k](Seen seen, Known) { return seen.capture.histogram.shares.at(k); });
-    checks.back().counts_marks = true;
+    checks.back().marks = Check::Marks::by_area;
     ++k;
   }
 }
 
 }  // namespace
 
-Observation observe(const cv::Mat& frame, cv::Rect area, bool find_part) {
-  Observation seen{frame.size(), area.tl(), frame.channels() > 1, features::measure_capture(frame(area), find_part)};
-  seen.integrity = features::check_integrity(frame(area), cv::boundingRect(seen.capture.outline.corners));
-  return seen;
-}
-
 const std::vector<Check>& all_checks() {
   static const std::vector<Check> checks = [] {
     std::vector<Check> all;
-    for (const auto add_some : {add_frame_checks, add_exposure_checks, add_surface_checks, add_part_checks})
-      add_some(all);
+    add_frame_checks(all);
+    add_exposure_checks(all);
+    for (const auto some : {gauging_checks, print_checks}) std::ranges::move(some(), std::back_inserter(all));
+    add_surface_checks(all);
+    add_part_checks(all);
     return all;
   }();
   return checks;

@@ -5,26 +5,12 @@
 
 #include "checks/frame_sizes.hpp"
 #include "checks/outline_references.hpp"
+#include "checks/shade_references.hpp"
 #include "checks/surface_references.hpp"
 #include "checks/tolerance.hpp"
 #include "kilnsight/pipeline/evidence.hpp"
 
 namespace kilnsight {
-
-/// What is known of a frame and its part as a whole.
-struct Observation {
-  /// The whole frame, and where the inspected area starts in it.
-  cv::Size size;
-  cv::Point origin;
-  bool colour = false;
-  features::Capture capture;
-  features::FrameIntegrity integrity;
-  /// Empty until the texture has been measured.
-  std::vector<float> signature;
-};
-
-/// Looks at the inspected `area` of a frame, for all but its signature.
-Observation observe(const cv::Mat& frame, cv::Rect area, bool find_part);
 
 /// What some checks compare a frame with.
 struct References {
@@ -35,6 +21,9 @@ struct References {
   double part_area = 0;
   OutlineReferences outlines;
   SurfaceReferences surfaces;
+  /// The median length and width of the parts that were gauged; empty if they were not.
+  cv::Size2d part_size;
+  ShadeReferences shades;
 };
 
 /// A named measurement of the whole part.
@@ -43,6 +32,8 @@ struct Check {
   enum class Stage {
     /// The frame cannot be judged. These checks run before the texture is measured.
     capture,
+    /// The part is not of the usual size or shade. These learn from good parts alone.
+    gauging,
     /// The model does not know this surface, so even a confident defect goes to review.
     surface,
     /// The part differs from the good ones in a way that no cell shows. These learn from good parts alone.
@@ -50,6 +41,14 @@ struct Check {
   };
   /// A flag is 1 where something is wrong, and 0 where not.
   enum class Unit { flag, share, pixels, number };
+
+  /// Which marks, where a rule tolerates them, can account for too high a value.
+  enum class Marks {
+    none,
+    any,
+    /// The value is a share of the surface, which they must cover.
+    by_area,
+  };
 
   /// Its key under `checks` in a recipe; checks that share a key add "/" and their own name.
   std::string name;
@@ -63,11 +62,17 @@ struct Check {
   std::function<std::optional<double>(const Observation&, const References&)> measure;
   /// If set, this gives what stands for {} in place of the value.
   std::function<std::string(const Observation&, const References&)> particulars;
-  /// Whether it measures a share of the surface, so that marks which a rule tolerates can account for an excess.
-  bool counts_marks = false;
+  Marks marks = Marks::none;
+  /// If not, its tolerance takes in the usual value of each face and shade, however few parts that has.
+  bool alike_on_all_faces = false;
+  /// Where neither training nor the recipe sets a limit.
+  Tolerance untrained;
 
   std::string key() const { return name.substr(0, name.find('/')); }
 };
+
+std::vector<Check> gauging_checks();
+std::vector<Check> print_checks();
 
 /// In the order in which they apply.
 const std::vector<Check>& all_checks();

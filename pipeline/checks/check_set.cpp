@@ -31,7 +31,8 @@ std::string failure_in_words(const Check& check, double value, const Tolerance& 
 
 Tolerance tolerance_in_force(const Check& check, const Tolerances& trained, const CheckOptions& options) {
   const auto fitted = trained.find(check.name);
-  Tolerance tolerance = fitted == trained.end() ? Tolerance() : fitted->second;
+  Tolerance tolerance =
+      fitted == trained.end() || check.margin.sides == Margin::Sides::neither ? check.untrained : fitted->second;
   if (const auto given = options.find(check.key()); given != options.end()) {
     if (given->second.least) tolerance.least = given->second.least;
     if (given->second.most) tolerance.most = given->second.most;
@@ -50,12 +51,17 @@ void run_checks(bool of_capture, const References& references, const Tolerances&
     if (tolerance.allows(*value)) continue;
 
     std::string words = failure_in_words(check, *value, tolerance, seen, references);
+    if (check.stage == Check::Stage::gauging) {
+      if (!evidence.deviation) evidence.deviation = {check.reason, std::move(words)};
+      continue;
+    }
     if (check.stage != Check::Stage::part) {
       if (!evidence.fault) std::tie(evidence.fault, evidence.detail) = std::pair(check.reason, std::move(words));
       continue;
     }
     Mismatch mismatch{std::move(words)};
-    if (check.counts_marks && *value > tolerance.most)
+    if (check.marks == Check::Marks::any) mismatch.area = 1;
+    if (check.marks == Check::Marks::by_area && *value > tolerance.most)
       mismatch.area = cv::contourArea(seen.capture.outline.corners) * (*value - tolerance.most.value_or(0));
     if (!evidence.mismatch || mismatch.area.value_or(HUGE_VAL) > evidence.mismatch->area.value_or(HUGE_VAL))
       evidence.mismatch = std::move(mismatch);
@@ -66,19 +72,48 @@ References fit_references(std::span<const CheckSample> samples, const SampleFilt
   std::vector<cv::Size> sizes;
   std::vector<features::Outline> outlines;
   std::vector<double> areas;
-  fuzzy::Matrix signatures(samples.size(), samples.front().seen->signature.size());
+  std::vector<double> lengths;
+  std::vector<double> widths;
+  std::vector<ShadeSample> shades;
+  fuzzy::Matrix signatures(2 * samples.size(), samples.front().seen->signature.size());
+  Eigen::Index rows = 0;
   for (std::size_t k = 0; k < samples.size(); ++k) {
     if (!wanted(k)) continue;
     const Observation& seen = *samples[k].seen;
-    signatures.row(std::ssize(sizes)) =
-        fuzzy::FloatVector::Map(seen.signature.data(), signatures.cols()).cast<double>();
+    for (const std::vector<float>* signature : {&seen.signature, &samples[k].closer_signature}) {
+      if (!signature->empty())
+        signatures.row(rows++) = fuzzy::FloatVector::Map(signature->data(), signatures.cols()).cast<double>();
+    }
     sizes.push_back(seen.size);
-    if (!samples[k].sound || !seen.capture.outline.whole()) continue;
+    if (!samples[k].sound) continue;
+    shades.push_back({&seen, samples[k].shade});
+    if (seen.gauging) {
+      lengths.push_back(seen.gauging->size.length());
+      widths.push_back(seen.gauging->size.width());
+    }
+    if (!seen.capture.outline.whole()) continue;
     areas.push_back(cv::contourArea(outlines.emplace_back(seen.capture.outline).corners));
   }
   const bool colour = std::ranges::any_of(samples, [](const CheckSample& sample) { return sample.seen->colour; });
-  return {colour, FrameSizes::fit(sizes), areas.empty() ? 0 : fuzzy::quantile(areas, 0.5),
-          OutlineReferences::fit(outlines), SurfaceReferences::fit(signatures.topRows(std::ssize(sizes)))};
+  const auto median = [](const std::vector<double>& values) {
+    return values.empty() ? 0 : fuzzy::quantile(values, 0.5);
+  };
+  return {colour,
+          FrameSizes::fit(sizes),
+          median(areas),
+          OutlineReferences::fit(outlines),
+          SurfaceReferences::fit(signatures.topRows(rows)),
+          {median(lengths), median(widths)},
+          ShadeReferences::fit(shades)};
+}
+
+// One dark face among sixty is no odd image.
+void admit_each_kind(const std::map<std::pair<int, std::string>, std::vector<double>>& kinds, const Margin& margin,
+                     Tolerance& tolerance) {
+  for (const auto& [kind, values] : kinds) {
+    const Tolerance own = fit_tolerance({fuzzy::quantile(values, 0.5)}, margin);
+    tolerance = {std::min(tolerance.least, own.least), std::max(tolerance.most, own.most)};
+  }
 }
 
 // `values` has a row for each check, with an entry for each sample.
@@ -88,15 +123,22 @@ void fit_tolerances(std::span<const CheckSample> samples, const std::vector<std:
     const Check& check = all_checks()[index];
     std::vector<double> all;
     std::vector<double> sound;
+    std::map<std::pair<int, std::string>, std::vector<double>> kinds;
     for (std::size_t k = 0; k < samples.size(); ++k) {
       const std::optional<double>& value = values[index][k];
       if (!value || !wanted(k)) continue;
       all.push_back(*value);
-      if (samples[k].sound) sound.push_back(*value);
+      if (!samples[k].sound) continue;
+      sound.push_back(*value);
+      const std::optional<PrintMatch>& print = samples[k].seen->print;
+      if (print || !samples[k].shade.empty()) kinds[{print ? print->face : 0, samples[k].shade}].push_back(*value);
     }
     if (!sound.empty()) set.baseline[check.name] = UsualValues::of(sound);
-    const std::vector<double>& taken = check.stage == Check::Stage::part ? sound : all;
-    if (!taken.empty()) set.tolerances[check.name] = fit_tolerance(taken, check.margin);
+    const bool of_gauging = check.stage == Check::Stage::gauging;
+    const std::vector<double>& taken = of_gauging || check.stage == Check::Stage::part ? sound : all;
+    if (taken.empty()) continue;
+    Tolerance& tolerance = set.tolerances[check.name] = fit_tolerance(taken, check.margin);
+    if (!of_gauging && !check.alike_on_all_faces) admit_each_kind(kinds, check.margin, tolerance);
   }
 }
 
@@ -143,6 +185,9 @@ void CheckSet::check_capture(const Observation& seen, const CheckOptions& option
 
 void CheckSet::check_part(const Observation& seen, const CheckOptions& options, Evidence& evidence) const {
   run_checks(false, references, tolerances, seen, options, evidence);
+  if (seen.print) evidence.face = {seen.print->face, seen.print->registration.turn};
+  if (seen.gauging) evidence.part_size = seen.gauging->size;
+  evidence.shade = references.shades.shade_of(seen);
   evidence.typicality =
       typicality_at(std::ranges::find(evidence.measurements, "novelty", &Measurement::check)->value, novelty_limit());
   if (evidence.fault != Reason::unfamiliar) return;

@@ -13,6 +13,10 @@ struct CheckSample {
   int fold = 0;
   /// Whether its part is sound as a whole, as far as is known.
   bool sound = true;
+  /// Of a good part, if it has one.
+  std::string shade;
+  /// Of a printed tile, against the face that holds its own grain. A new tile's signature lies between its two.
+  std::vector<float> closer_signature;
 };
 
 /// What a model knows of frames and parts as a whole.
@@ -29,6 +33,8 @@ struct CheckSet {
   double novelty_limit() const { return tolerances.at("novelty").most.value(); }
 
   /// Adds the measurements of the checks of the capture, or of the others, and the first fault or the worst mismatch.
+  /// The
+  /// others also add its face, size and shade.
   void check_capture(const Observation& seen, const CheckOptions& options, Evidence& evidence) const;
   void check_part(const Observation& seen, const CheckOptions& options, Evidence& evidence) const;
 };

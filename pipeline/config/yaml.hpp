@@ -1,6 +1,7 @@
 #pragma once
 
 #include <limits>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -38,11 +39,14 @@ struct YamlValue {
 
   static YamlValue scalar(std::string text) { return {.kind = Kind::scalar, .text = std::move(text)}; }
   static YamlValue number(double value);
+  static YamlValue numbers(std::span<const double> values);
 
   bool is_auto() const;
   bool as_flag() const;
   int as_integer(Bounds bounds = {}) const;
   double as_number(Bounds bounds = {}) const;
+  /// A list of `count` of them or, for zero, of any length.
+  std::vector<double> as_numbers(std::size_t count, Bounds bounds = {}) const;
   const std::string& as_text() const;
   /// An index into `names`, whatever the case.
   std::size_t as_choice(const Names& names) const;

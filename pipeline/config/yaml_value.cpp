@@ -22,6 +22,19 @@ std::string bounds_in_words(Bounds bounds) {
 
 YamlValue YamlValue::number(double value) { return scalar(fmt::format("{}", value)); }
 
+YamlValue YamlValue::numbers(std::span<const double> values) {
+  YamlValue list{.kind = Kind::list};
+  for (const double value : values) list.items.push_back(number(value));
+  return list;
+}
+
+std::vector<double> YamlValue::as_numbers(std::size_t count, Bounds bounds) const {
+  std::vector<double> values;
+  for (const YamlValue& item : as_list()) values.push_back(item.as_number(bounds));
+  if (count > 0 && values.size() != count) refuse(fmt::format("expected a list of {} numbers", count));
+  return values;
+}
+
 bool YamlValue::is_auto() const { return kind == Kind::scalar && lower_case(text) == "auto"; }
 
 bool YamlValue::as_flag() const {

@@ -2,27 +2,29 @@
 
 #include <memory>
 #include <span>
-#include <string>
 #include <vector>
 
-#include "kilnsight/pipeline/record.hpp"
+#include "config/grading_rules.hpp"
 
 namespace kilnsight {
 
-/// Applies the plant's own rules to regions. Immutable, and cheap to copy.
+/// Applies the plant's own rules. Immutable, and cheap to copy.
 class Grader {
  public:
-  /// `classes` are the model's. Throws InputError for a bad term or rule, or a class that the model lacks.
-  /// With a pixel size, the regions to grade are measured in millimetres.
-  Grader(const GradingOptions& options, const std::vector<std::string>& classes,
-         std::optional<double> pixel_size_mm = {});
+  /// Throws InputError for a bad term or rule, or a name that the model lacks. With a pixel size, what is graded is
+  /// measured in millimetres.
+  Grader(const Recipe& recipe, const RuleNames& names);
 
-  /// Sets each region's `tolerated`, and returns the rules that decided, region by region, the strongest first.
+  /// Sets each region's `tolerated`, and returns the rules that decided, region by region, the strongest first. The
+  /// `part` has its size and shade, and its `defects` are what a rule counts.
   ///
-  /// A rule acts from a strength of one half. The conclusion of the strongest rule wins, and the stricter one wins a
-  /// tie. A region is never tolerated against another rule that acts (it goes to review), nor if one of its measures
-  /// is not finite.
-  std::vector<FiredRule> grade(std::span<Region> regions) const;
+  /// A rule acts from a strength of one half. A grade that is not sold wins. Otherwise the conclusion of the strongest
+  /// rule does, and the stricter one wins a tie. A region is never tolerated or given a sellable grade against a
+  /// stricter rule that acts (it goes to review), nor if one of its measures is not finite.
+  std::vector<FiredRule> grade(std::span<Region> regions, const Record& part, std::span<const Region> defects) const;
+
+  /// The rules about size and shade alone that act.
+  std::vector<FiredRule> grade(const Record& part) const;
 
  private:
   struct Rules;

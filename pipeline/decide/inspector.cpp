@@ -20,19 +20,31 @@ void move_to_frame(cv::Point origin, Evidence& evidence) {
   }
 }
 
+// Without its face, every vein of a print looks like a crack.
+void forget_findings(Evidence& evidence) {
+  evidence.rest_score = evidence.score();
+  evidence.findings.clear();
+  evidence.cell_scores.release();
+}
+
 Evidence judge_frame(const cv::Mat& whole, const ModelData& model, const Recipe& recipe) {
   const cv::Rect area = inspected_area(whole.size(), recipe.capture);
-  const cv::Mat frame = whole(area);
-  Observation seen = observe(whole, area, model.find_part);
+  const cv::Mat lit = evenly_lit(whole, recipe.capture);
+  Observation seen = observe(whole, lit, area, recipe, model.find_part);
   Evidence evidence{.fault = std::nullopt, .size = seen.size, .capture = seen.capture, .digest = seen.integrity.digest};
   model.checks.check_capture(seen, recipe.checks, evidence);
   if (!evidence.fault) {
-    std::vector<Detection> detections = run_detectors(frame, seen.capture, model.detectors, {.explain = true});
+    const cv::Mat frame = model.prints.compare(lit(area), seen);
+    std::vector<Detection> detections =
+        run_detectors(frame, seen.capture, model.detectors,
+                      {.explain = true, .sum_up = model.checks.references.shades.classifier.has_value()});
     seen.signature = detections.front().signature;
+    seen.texture = detections.front().texture;
     merge_detections(std::move(detections), model.detectors, evidence);
+    if (seen.printed && !seen.print) forget_findings(evidence);
     model.checks.check_part(seen, recipe.checks, evidence);
     if (recipe.parts.views > 1 && recipe.parts.combine == Combine::worst)
-      evidence.fingerprint = features::fingerprint(frame);
+      evidence.fingerprint = features::fingerprint(whole(area));
   }
   move_to_frame(area.tl(), evidence);
   return evidence;
@@ -50,6 +62,8 @@ std::vector<Evidence> analyse_frames(const ModelData& model, const Recipe& recip
       evidence.page = static_cast<int>(pages.size()) - 1;
     }
     return pages;
+  } catch (const CaptureFault& fault) {
+    return {failed_view(name, fault.reason, fault.what())};
   } catch (const std::exception& error) {
     return {failed_view(name, Reason::unreadable, error.what())};
   }

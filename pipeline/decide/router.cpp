@@ -9,6 +9,7 @@
 #include "kilnsight/pipeline/dataset.hpp"
 
 #include "base/text.hpp"
+#include "decide/sorting.hpp"
 #include "kilnsight/fuzzy/quantile.hpp"
 #include "model/model_data.hpp"
 
@@ -19,6 +20,8 @@ struct Router::GradedFrame {
   const Evidence* evidence;
   /// One for each finding.
   std::vector<Region> regions;
+  /// How many of the first are strong enough to stop a part. A fainter one is no defect, and sets off no rule.
+  std::size_t defects = 0;
   std::vector<FiredRule> rules;
   /// Of the strongest evidence that is not tolerated.
   double score;
@@ -31,7 +34,6 @@ struct Router::GradedFrame {
 struct Router::View {
   /// Those that could be judged.
   std::vector<GradedFrame> frames;
-  double score = 0;
   /// The last attempt, if none could be judged.
   const Evidence* failure = nullptr;
 };
@@ -74,8 +76,9 @@ void sort_regions(Record& record) {
   sorted.reserve(order.size());
   for (const int region : order) sorted.push_back(std::move(record.regions[region]));
   record.regions = std::move(sorted);
-  for (FiredRule& rule : record.rules)
-    rule.region = static_cast<int>(std::ranges::find(order, rule.region) - order.begin());
+  for (FiredRule& rule : record.rules) {
+    if (rule.region) rule.region = static_cast<int>(std::ranges::find(order, *rule.region) - order.begin());
+  }
 }
 
 }  // namespace
@@ -83,7 +86,7 @@ void sort_regions(Record& record) {
 Router::Router(const Model& model, Recipe recipe)
     : model_(model),
       recipe_(std::move(recipe)),
-      grader_(recipe_.grading, model.classes(), recipe_.capture.pixel_size_mm),
+      grader_(recipe_, {model.classes(), model.shades()}),
       plain_(plain_scores()),
       before_rules_(held_out_scores(false), recipe_.routing),
       calibration_(recipe_.grading.rules.empty()
@@ -115,7 +118,10 @@ HeldOutScores Router::held_out_scores(bool with_rules) const {
     double score = evidence.score();
     bool mismatched = evidence.mismatch.has_value();
     if (with_rules) {
-      const GradedFrame frame = grade(evidence);
+      View view = gather({&evidence, 1});
+      Record record;
+      grade({&view, 1}, record);
+      const GradedFrame& frame = view.frames.front();
       if (label != kGood && !frame.regions.empty() && frame.regions.front().tolerated &&
           (label == synthetic || !lies_behind_tolerated(frame.regions, label)))
         continue;
@@ -123,7 +129,7 @@ HeldOutScores Router::held_out_scores(bool with_rules) const {
       mismatched = frame.mismatch != nullptr;
     }
     // Such a part is stopped whatever its score, which must not pull the threshold down to that of good surface.
-    if ((mismatched || evidence.fault) && label != kGood) score = std::max(score, plain_.unknown);
+    if ((mismatched || evidence.fault || evidence.deviation) && label != kGood) score = std::max(score, plain_.unknown);
     std::vector<double>& real = fair ? scores.defective : scores.caught;
     (label == kGood ? scores.good : label == synthetic ? scores.synthetic : real).push_back(score);
     if (label != kGood && fair) (label == synthetic ? synthetic_parts : defective_parts).insert(part);
@@ -134,24 +140,32 @@ HeldOutScores Router::held_out_scores(bool with_rules) const {
   return scores;
 }
 
-Router::GradedFrame Router::grade(const Evidence& evidence) const {
+Router::GradedFrame Router::measure_regions(const Evidence& evidence) const {
   GradedFrame frame{.evidence = &evidence, .score = evidence.rest_score, .shares = &evidence.rest_shares};
-  const double pixel = recipe_.capture.pixel_size_mm.value_or(1);
+  const features::CameraGeometry* camera = geometry_of(recipe_.capture);
   for (const Finding& finding : evidence.findings) {
     Region& region =
         frame.regions.emplace_back(Region{.file = evidence.file,
                                           .page = evidence.page,
                                           .class_name = model_.classes().at(strongest_class(finding.shares)),
                                           .membership = 1 - before_rules_.good_membership(finding.score),
-                                          .finding = finding});
+                                          .finding = finding,
+                                          .position = position_on(evidence.capture.outline.pose, finding)});
+    const double pixel =
+        camera != nullptr ? camera->pixel_size_at(finding.peak) : recipe_.capture.pixel_size_mm.value_or(1);
     region.finding.area *= pixel * pixel;
-    region.finding.length *= pixel;
-    region.finding.breadth *= pixel;
+    for (double* length : {&region.finding.length, &region.finding.breadth, &region.position.edge_distance,
+                           &region.position.corner_distance})
+      *length *= pixel;
+    if (!(1 - region.membership > recipe_.routing.automatic_above)) frame.defects = frame.regions.size();
   }
-  // A finding too faint to stop a part is no defect, and must not set off a rule.
-  const auto faint = std::ranges::find_if(
-      frame.regions, [&](const Region& region) { return 1 - region.membership > recipe_.routing.automatic_above; });
-  frame.rules = grader_.grade({frame.regions.begin(), faint});
+  return frame;
+}
+
+void Router::apply_rules(const Record& part, std::span<const Region> defects, GradedFrame& frame) const {
+  const Evidence& evidence = *frame.evidence;
+  frame.rules = grader_.grade(std::span(frame.regions).first(frame.defects), part, defects);
+
   double tolerated_area = 0;
   for (std::size_t k = 0; k < frame.regions.size(); ++k) {
     if (frame.regions[k].tolerated) tolerated_area += evidence.findings[k].area;
@@ -162,29 +176,51 @@ Router::GradedFrame Router::grade(const Evidence& evidence) const {
   // A mark's faint fringe is not in its area.
   if (evidence.mismatch && evidence.mismatch->area.value_or(HUGE_VAL) > 2 * tolerated_area)
     frame.mismatch = &*evidence.mismatch;
-  return frame;
 }
 
 bool Router::confident_defect(double score) const {
   return 1 - calibration_.good_membership(score) > recipe_.routing.automatic_above;
 }
 
-Router::View Router::settle(const Attempts& attempts) const {
+Router::View Router::gather(std::span<const Evidence> attempts) const {
   View view;
   for (const Evidence& attempt : attempts) {
-    if (attempt.judged() && is_finite(attempt)) view.frames.push_back(grade(attempt));
+    if (attempt.judged() && is_finite(attempt)) view.frames.push_back(measure_regions(attempt));
   }
-  if (view.frames.empty()) return {.failure = attempts.empty() ? nullptr : &attempts.back()};
-  for (const GradedFrame& frame : view.frames) view.score += frame.score / static_cast<double>(view.frames.size());
-  const double worst = std::ranges::max_element(view.frames, {}, &GradedFrame::score)->score;
-  if (confident_defect(worst)) view.score = worst;
+  if (view.frames.empty() && !attempts.empty()) view.failure = &attempts.back();
   return view;
+}
+
+std::optional<Deviation> Router::grade(std::span<View> views, Record& record) const {
+  std::vector<const Evidence*> judged;
+  std::vector<Region> defects;
+  for (const View& view : views) {
+    if (view.frames.empty()) continue;
+    for (const GradedFrame& frame : view.frames) judged.push_back(frame.evidence);
+    // Shots of one surface show the same defects, which count once.
+    const GradedFrame& fullest = *std::ranges::max_element(view.frames, {}, &GradedFrame::defects);
+    if (recipe_.parts.combine == Combine::mean && fullest.defects <= defects.size()) continue;
+    if (recipe_.parts.combine == Combine::mean) defects.clear();
+    defects.insert(defects.end(), fullest.regions.begin(), fullest.regions.begin() + fullest.defects);
+  }
+  std::optional<Deviation> doubt = sort_part(judged, recipe_, record);
+  for (View& view : views) {
+    for (GradedFrame& frame : view.frames) apply_rules(record, defects, frame);
+  }
+  return doubt;
+}
+
+double Router::score_of(const View& view) const {
+  double mean = 0;
+  for (const GradedFrame& frame : view.frames) mean += frame.score / static_cast<double>(view.frames.size());
+  const double worst = std::ranges::max_element(view.frames, {}, &GradedFrame::score)->score;
+  return confident_defect(worst) ? worst : mean;
 }
 
 void Router::list_regions(const GradedFrame& frame, Record& record) const {
   const auto first = static_cast<int>(record.regions.size());
   for (FiredRule rule : frame.rules) {
-    rule.region += first;
+    rule.region = rule.region.value() + first;
     record.rules.push_back(std::move(rule));
   }
   // Every region up to the last that a rule names is shown, so that rules keep their places.
@@ -204,7 +240,7 @@ void Router::describe(std::span<const View> views, Record& record) const {
   std::vector<double> scores;
   const GradedFrame* worst = nullptr;
   for (const View& view : views) {
-    if (!view.frames.empty()) scores.push_back(view.score);
+    if (!view.frames.empty()) scores.push_back(score_of(view));
     for (const GradedFrame& frame : view.frames) {
       if (worst == nullptr || frame.score > worst->score) worst = &frame;
       record.typicality = std::min(record.typicality.value_or(1), frame.evidence->typicality);
@@ -225,7 +261,7 @@ void Router::describe(std::span<const View> views, Record& record) const {
   }
 }
 
-void Router::route(std::span<const View> views, Record& record) const {
+void Router::route(std::span<const View> views, const std::optional<Deviation>& doubt, Record& record) const {
   const auto conclude = [&](Route route, Reason reason, std::string detail = "") {
     record.route = route;
     record.reason = reason;
@@ -242,14 +278,18 @@ void Router::route(std::span<const View> views, Record& record) const {
   };
   const RoutingOptions& routing = recipe_.routing;
 
-  if (const GradedFrame* strange =
-          first_frame([](const GradedFrame& frame) { return frame.evidence->fault.has_value(); })) {
-    return conclude(Route::review, Reason::unfamiliar, strange->evidence->detail);
+  const GradedFrame* strange = first_frame([](const GradedFrame& frame) { return frame.evidence->fault.has_value(); });
+  if (strange == nullptr && ruled(Conclusion::reject)) return conclude(Route::reject, Reason::rule);
+  if (const GradedFrame* off =
+          first_frame([](const GradedFrame& frame) { return frame.evidence->deviation.has_value(); })) {
+    const auto& [reason, words] = off->evidence->deviation.value();
+    return conclude(Route::review, reason, off->evidence->fault ? words + "; " + off->evidence->detail : words);
   }
-  if (ruled(Conclusion::reject)) return conclude(Route::reject, Reason::rule);
+  if (strange != nullptr) return conclude(Route::review, Reason::unfamiliar, strange->evidence->detail);
   if (ruled(Conclusion::review)) return conclude(Route::review, Reason::rule);
   if (record.score && confident_defect(*record.score)) return conclude(routing.confident_defect, Reason::defect);
   // After those, so that a plainly broken corner is still a defect, and may be scrapped as one.
+  if (doubt) return conclude(Route::review, doubt->reason, doubt->words);
   if (const GradedFrame* odd = first_frame([](const GradedFrame& frame) { return frame.mismatch != nullptr; })) {
     return conclude(Route::review, Reason::unfamiliar, odd->mismatch->words);
   }
@@ -295,13 +335,16 @@ Record Router::decide(const std::string& part, std::span<const Attempts> views, 
                 .provisional = calibration_.provisional()};
   std::vector<View> settled;
   for (const Attempts& attempts : views) {
-    settled.push_back(settle(attempts));
+    settled.push_back(gather(attempts));
     for (const Evidence& evidence : attempts) {
       if (evidence.page == 0 && !evidence.file.empty()) record.files.push_back(evidence.file);
     }
   }
+  const std::optional<Deviation> doubt = grade(settled, record);
   describe(settled, record);
-  route(settled, record);
+  std::ranges::move(grader_.grade(record), std::back_inserter(record.rules));
+  route(settled, doubt, record);
+  give_grade(recipe_.grading, record);
   if (record.route == Route::resample && attempt >= recipe_.routing.max_attempts) record.route = Route::review;
   return record;
 }

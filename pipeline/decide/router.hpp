@@ -29,14 +29,19 @@ class Router {
     double unknown;
   };
 
-  GradedFrame grade(const Evidence& evidence) const;
-  View settle(const Attempts& attempts) const;
+  GradedFrame measure_regions(const Evidence& evidence) const;
+  void apply_rules(const Record& part, std::span<const Region> defects, GradedFrame& frame) const;
+  /// Also gives the record its size and shade, and returns what `sort_part` does.
+  std::optional<Deviation> grade(std::span<View> views, Record& record) const;
+  View gather(std::span<const Evidence> attempts) const;
   PlainScores plain_scores() const;
   HeldOutScores held_out_scores(bool with_rules) const;
   void list_regions(const GradedFrame& frame, Record& record) const;
   void describe(std::span<const View> views, Record& record) const;
-  void route(std::span<const View> views, Record& record) const;
+  void route(std::span<const View> views, const std::optional<Deviation>& doubt, Record& record) const;
   bool confident_defect(double score) const;
+  /// The mean of its attempts, unless one is a confident defect.
+  double score_of(const View& view) const;
 
   Model model_;
   Recipe recipe_;

@@ -8,6 +8,9 @@
 namespace kilnsight {
 namespace {
 
+// In pixels. A larger fault is one, however ragged it is.
+constexpr double kLargestCountedArea = 4000;
+
 // The part's pixels in some cells, every `step`th each way.
 struct PixelSample {
   std::vector<cv::Point> places;
@@ -89,6 +92,18 @@ bool is_fringe(const cv::Mat& frame, cv::Point place, const Backdrop& backdrop) 
   return false;
 }
 
+// Pixels in neighbouring blocks belong to one mark, and a block with only a few of them holds noise.
+int count_marks(const std::vector<cv::Point>& pixels, int step) {
+  const int block = 4 * step;
+  const cv::Rect box = cv::boundingRect(pixels);
+  cv::Mat1b counts(cv::divUp(box.height, block), cv::divUp(box.width, block), std::uint8_t{0});
+  std::uint8_t most = 0;
+  for (const cv::Point pixel : pixels)
+    most = std::max(most, ++counts((pixel.y - box.y) / block, (pixel.x - box.x) / block));
+  cv::Mat labels;
+  return cv::connectedComponents(counts > most / 4, labels) - 1;
+}
+
 }  // namespace
 
 void measure_defect(const cv::Mat& frame, const features::Outline& outline, std::span<const cv::Point> cells,
@@ -117,6 +132,8 @@ void measure_defect(const cv::Mat& frame, const features::Outline& outline, std:
   const cv::Size2f extent = cv::minAreaRect(pixels).size + cv::Size2f(step, step);
   finding.area = static_cast<double>(pixels.size()) * step * step;
   finding.length = std::max(extent.width, extent.height);
+
+  finding.marks = finding.area < kLargestCountedArea ? count_marks(pixels, step) : 1;
   // An ellipse's width for this area and length, which unlike the extent stays true for a curved line.
   finding.breadth = std::min<double>(std::min(extent.width, extent.height), 4 / CV_PI * finding.area / finding.length);
   finding.contrast = difference / static_cast<double>(pixels.size()) / std::max(surface, 0.01);

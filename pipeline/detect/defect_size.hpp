@@ -10,8 +10,9 @@ inline cv::Rect in_pixels(cv::Rect cells, cv::Size cell) {
   return {cells.x * cell.width, cells.y * cell.height, cells.width * cell.width, cells.height * cell.height};
 }
 
-/// Sets a finding's area, length, breadth and contrast from the pixels of its cells that stand out, in brightness or
-/// colour, from the surface around them. Where none does, as in a fault of texture, the cells themselves are measured.
+/// Sets a finding's area, length, breadth, contrast and marks from the pixels of its cells that stand out, in
+/// brightness or colour, from the surface around them. Where none does, as in a fault of texture, the cells themselves
+/// are measured.
 void measure_defect(const cv::Mat& frame, const features::Outline& outline, std::span<const cv::Point> cells,
                     cv::Size cell_size, Finding& finding);
 

@@ -2,6 +2,8 @@
 
 #include <opencv2/core/fast_math.hpp>
 
+#include "kilnsight/fuzzy/quantile.hpp"
+
 namespace kilnsight {
 namespace {
 
@@ -19,6 +21,22 @@ fuzzy::FloatMatrix describe_cells(const features::Descriptor& descriptor, const 
     described.row(k) = padded.head(descriptor.size());
   }
   return described;
+}
+
+std::vector<float> sum_up_texture(const features::Descriptor& descriptor, const features::FeatureMap& map) {
+  constexpr int kMostCells = 4096;
+  const int spacing = (1 + static_cast<int>(map.inside.total()) / kMostCells) | 1;
+  std::vector<float> cell(descriptor.stride);
+  std::vector<std::vector<float>> values(descriptor.cheap_features);
+  for (int k = 0; k < static_cast<int>(map.inside.total()); k += spacing) {
+    const cv::Point at(k % map.inside.cols, k / map.inside.cols);
+    if (map.inside(at) == 0) continue;
+    map.describe(at.y, {at.x, at.x + 1}, descriptor.cheap_features, cell.data());
+    for (std::size_t feature = 0; feature < values.size(); ++feature) values[feature].push_back(cell[feature]);
+  }
+  std::vector<float> texture = map.signature;
+  for (const std::vector<float>& some : values) texture.push_back(some.empty() ? 0 : fuzzy::quantile(some, 0.99));
+  return texture;
 }
 
 int pyramid_levels_for(double part_width) {

@@ -25,6 +25,9 @@ struct Detector {
 fuzzy::FloatMatrix describe_cells(const features::Descriptor& descriptor, const features::FeatureMap& map,
                                   std::span<const cv::Point> cells);
 
+/// The signature of a map, then the 99th percentile of each of its cheap features, in which veins and specks show.
+std::vector<float> sum_up_texture(const features::Descriptor& descriptor, const features::FeatureMap& map);
+
 /// Enough levels that, at the last, a stain a third as wide as the part is a spot.
 int pyramid_levels_for(double part_width);
 

@@ -85,6 +85,7 @@ Detection run_detector(features::ImagePyramid& pyramid, const Detector& detector
                       .cell_size = map->cell_size * detector.descriptor->reduction,
                       .signature = map->signature};
 
+  if (search.sum_up && first_prototype == 0) detection.texture = sum_up_texture(*detector.descriptor, *map);
   const GroupedCells grouped =
       group_cells(detection.cell_scores, detector.classifier.thresholds.suspicious, detector.softness);
 

@@ -10,6 +10,8 @@ struct Search {
   std::optional<int> held_out_fold;
   /// Whether to say of the strongest findings which prototypes they are nearest, and which features set them apart.
   bool explain = false;
+  /// Whether the first detector is to sum up the texture as a whole, by which shades are told apart.
+  bool sum_up = false;
 };
 
 /// What one detector saw, on its own scale of scores and in the frame's own pixels.
@@ -21,6 +23,7 @@ struct Detection {
   cv::Mat1f cell_scores;
   cv::Size cell_size;
   std::vector<float> signature;
+  std::vector<float> texture;
 
   double score() const { return findings.empty() ? rest_score : std::max(rest_score, findings.front().score); }
 };

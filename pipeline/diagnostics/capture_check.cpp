@@ -4,6 +4,7 @@
 #include "base/outputs.hpp"
 #include "base/text.hpp"
 #include "base/wording.hpp"
+#include "checks/observation.hpp"
 #include "diagnostics/each_page.hpp"
 #include "diagnostics/photograph.hpp"
 #include "kilnsight/features/capture.hpp"
@@ -21,15 +22,27 @@ constexpr double kNoticedPiece = 0.05;
 constexpr double kDimmest = 0.15;
 constexpr double kSoftestFocus = 0.15;
 constexpr double kWidestEdge = 6;
+/// Half of what catalogues allow a tile.
+constexpr double kNoticedBow = 0.0025;
 /// How far one photograph may be from the median of the set.
 constexpr double kOddRatio = 1.5;
+
+/// A lens bows all sides the same way, and a tile seldom does.
+std::string advice_on_lens(const features::PartSize& size) {
+  double bow = 0;
+  for (int side = 0; side < 4; ++side) bow += size.straightness.at(side) / size.sides.at(side) / 4;
+  if (std::abs(bow) < kNoticedBow) return "";
+  return fmt::format("Its sides bow {} by {} of their length: to measure size, run `kilnsight calibrate`.",
+                     bow > 0 ? "out" : "in", wording::percent(std::abs(bow)));
+}
 
 std::vector<std::string> advice_on(const Photograph& photograph) {
   const auto& [outline, exposure, histogram] = photograph.capture;
   std::vector<std::string> advice;
   if (!photograph.mosaic_advice.empty()) advice.push_back(photograph.mosaic_advice);
   if (outline.cut)
-    advice.emplace_back("The outline runs out of the frame: move the camera, or leave rails out with capture.region.");
+    advice.emplace_back(
+        "The outline runs out of the frame: move the camera, or leave out what touches it with capture.region.");
   if (outline.faint()) {
     advice.emplace_back("The part hardly stands out, so its outline may stray: use a darker or a brighter background.");
   } else if (outline.leaves_much_out()) {
@@ -52,6 +65,8 @@ std::vector<std::string> advice_on(const Photograph& photograph) {
   if (exposure.edge_width > 0 ? exposure.edge_width > kWidestEdge : exposure.focus < kSoftestFocus) {
     advice.emplace_back("It looks blurred: focus, or shorten the exposure if the part moves.");
   }
+  if (photograph.gauging && !photograph.calibrated) advice.push_back(advice_on_lens(photograph.gauging->size));
+  std::erase(advice, "");
   return advice;
 }
 
@@ -90,6 +105,9 @@ std::string photograph_in_words(const Photograph& photograph) {
                   photograph.size.height, outline.on_background ? "part on a background" : "all surface",
                   100 * exposure.brightness, exposure.focus);
   if (exposure.edge_width > 0) words += fmt::format(", edge {:.1f} px wide", exposure.edge_width);
+  if (const auto& gauging = photograph.gauging)
+    words += fmt::format(", part {:.1f} by {:.1f} {}", gauging->size.length(), gauging->size.width(),
+                         photograph.calibrated ? "mm" : "px");
   const std::vector<std::string> advice = advice_on(photograph);
   return advice.empty() ? words + ". Fine." : fmt::format("{}. {}", words, fmt::join(advice, " "));
 }
@@ -100,6 +118,9 @@ void check_photographs(std::span<const ImageFile> images, const CaptureOptions& 
   const auto check = [&](const ImageFile&, const std::string& name, const cv::Mat& frame) {
     Photograph photograph{name, frame.size(), features::measure_capture(frame, options.find_part),
                           advice_on_mosaic(frame)};
+    photograph.gauging = features::gauge_part(frame, photograph.capture,
+                                              {geometry_of(options), options.region.value_or(cv::Rect()).tl()});
+    photograph.calibrated = geometry_of(options) != nullptr;
     if (folder) write_file(place_below(*folder, name + ".check.jpg"), encode_jpeg(check_picture(frame, photograph)));
     return photograph;
   };

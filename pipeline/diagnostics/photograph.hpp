@@ -3,7 +3,7 @@
 #include <opencv2/core.hpp>
 #include <string>
 
-#include "kilnsight/features/capture.hpp"
+#include "kilnsight/features/size.hpp"
 
 namespace kilnsight {
 
@@ -12,6 +12,9 @@ struct Photograph {
   cv::Size size;
   features::Capture capture;
   std::string mosaic_advice;
+  /// In millimetres if the camera is calibrated, and otherwise in pixels.
+  std::optional<features::Gauging> gauging;
+  bool calibrated = false;
 };
 
 /// What to set if the frame is a raw Bayer mosaic; otherwise empty. The frame may be a region of a larger one.

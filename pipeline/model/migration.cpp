@@ -106,8 +106,17 @@ void migrate_from_2(json& body) {
   body["digests"] = digests;
 }
 
+// Format 3 knew no print, size or shade. It kept no outlines either, so a frame stands for its part.
 void migrate_from_3(json& body) {
   for (json& detector : body.at("detectors")) detector["dissent_weight"] = 0;
+  body.update({{"camera", nullptr}, {"faces", json::array()}});
+  body.at("checks").at("references").update({{"part_size", cv::Size2d()}, {"shades", ShadeReferences()}});
+  for (json& image : body.at("held_out")) {
+    json& evidence = image.at("evidence");
+    for (json& finding : evidence.at("findings")) finding["marks"] = 1;
+    const features::Capture capture{features::whole_frame(evidence.at("size"))};
+    evidence.update({{"deviation", nullptr}, {"capture", capture}, {"part_size", nullptr}, {"shade", nullptr}});
+  }
 }
 
 }  // namespace

@@ -19,7 +19,13 @@ std::int64_t frame_digest(const cv::Mat& frame) {
 }
 
 Model make_model(ModelData data) {
-  if (data.id.empty()) data.id = model_id(encode_model(data));
+  if (data.id.empty()) {
+    const std::string bytes = encode_model(data);
+    if (bytes.size() > kLargestModel)
+      throw InputError(
+          fmt::format("the model would be over {} MiB; train on fewer faces or images", kLargestModel / kMebibyte));
+    data.id = model_id(bytes);
+  }
   return Model(std::make_shared<const Model::Content>(Model::Content{std::move(data)}));
 }
 
@@ -38,6 +44,13 @@ const Recipe& Model::recipe() const { return content_->recipe; }
 const std::vector<std::string>& Model::classes() const { return content_->classes; }
 const std::vector<Prototype>& Model::prototypes() const { return content_->prototypes; }
 
+const std::vector<std::string>& Model::shades() const { return content_->checks.references.shades.names; }
+int Model::faces() const { return static_cast<int>(content_->prints.faces().size()); }
+
+cv::Mat Model::face_picture(const FaceSeen& face, int longest_side) const {
+  return content_->prints.face(face.number)->picture(face.turn, longest_side);
+}
+
 std::vector<std::string> Model::cautions() const {
   const auto& tolerances = content_->checks.tolerances;
   std::vector<std::string> missing;
@@ -48,6 +61,7 @@ std::vector<std::string> Model::cautions() const {
     lacks("the outline", "a straight break, a lump or a loose piece");
   if (!tolerances.contains("colour_histogram/darker"))
     lacks("the colour histogram", "a missing print or a print-like blot");
+  if (!tolerances.contains("shade")) lacks("size or shade", "a part that is too small or too dark");
   if (!content_->faintest_probes && recipe().classifier.level == Level::cell)
     lacks("coarser resolutions", "a soft stain, or a crack in coarse grain,");
   return missing;

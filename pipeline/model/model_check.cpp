@@ -99,6 +99,19 @@ void check_held_out(const ModelData& model) {
   require_sound(good > 0 && others > 0, "held-out scores");
 }
 
+void check_shades(const ShadeReferences& shades) {
+  const auto count = std::ssize(shades.names);
+  const std::optional<fuzzy::Discriminant>& classifier = shades.classifier;
+  require_sound((count == 0 || shades.standards.rows() == count) &&
+                    (shades.standards.rows() == 0 || shades.standards.cols() == 3) &&
+                    classifier.has_value() == (count > 1),
+                "shades");
+  require_sound(
+      !classifier || (classifier->centres.rows() == count &&
+                      classifier->centres.cols() == classifier->projection.cols() && classifier->distance_floor > 0),
+      "shades");
+}
+
 }  // namespace
 
 void check_model(const ModelData& model) {
@@ -112,6 +125,7 @@ void check_model(const ModelData& model) {
                 "prototypes");
   check_specimens(model);
   check_held_out(model);
+  check_shades(model.checks.references.shades);
 
   const auto& [whitening, points] = model.checks.references.surfaces;
   const int signature = model.detectors.front().descriptor->signature_size;

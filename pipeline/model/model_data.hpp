@@ -3,6 +3,7 @@
 #include "checks/check_set.hpp"
 #include "detect/detector.hpp"
 #include "kilnsight/pipeline/model.hpp"
+#include "prints/prints.hpp"
 
 namespace kilnsight {
 
@@ -34,6 +35,7 @@ struct ModelData {
   /// Whether its held-out synthetic defects are the faintest that a person would see, and not plain ones.
   bool faintest_probes = false;
   CheckSet checks;
+  Prints prints;
   std::vector<Detector> detectors;
   /// Those of each detector's members in turn.
   std::vector<Prototype> prototypes;

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "config/camera_file.hpp"
 #include "kilnsight/features/image_texture.hpp"
 #include "kilnsight/pipeline/error.hpp"
 #include "model/migration.hpp"
@@ -69,14 +70,30 @@ class BodyBounds : public nlohmann::json::json_sax_t {
   bool squared_distance_ = false;
 };
 
+// The faces' pictures follow the map, since the library would read them a byte at a time.
+Prints read_prints(const nlohmann::json& listed, std::string_view bytes) {
+  std::vector<StoredFace> faces = listed;
+  for (auto k = std::ssize(faces) - 1; k >= 0; --k) {
+    const std::size_t size = listed[k].at("bytes");
+    if (size > bytes.size() || faces[k].number != k + 1) throw std::invalid_argument("its faces do not fit the rest");
+    faces[k].jpeg = bytes.substr(bytes.size() - size);
+    bytes.remove_suffix(size);
+  }
+  return Prints(std::move(faces));
+}
+
 ModelData read_model_body(std::string_view bytes, std::uint32_t format, const std::string& source) {
-  if (BodyBounds bounds; !nlohmann::json::sax_parse(bytes, &bounds, nlohmann::json::input_format_t::msgpack)) {
+  if (BodyBounds bounds;
+      !nlohmann::json::sax_parse(bytes, &bounds, nlohmann::json::input_format_t::msgpack, /*strict=*/false)) {
     throw std::invalid_argument("it is malformed, or its nesting or a number is out of bounds");
   }
-  nlohmann::json body = nlohmann::json::from_msgpack(bytes);
+  nlohmann::json body = nlohmann::json::from_msgpack(bytes, /*strict=*/false);
   migrate_model(body, format);
   ModelData model = body.get<ModelData>();
   model.recipe = parse_recipe(body.at("recipe"), source);
+  if (const nlohmann::json& camera = body.at("camera"); !camera.is_null())
+    model.recipe.capture.camera = std::make_shared<const features::Camera>(parse_camera(camera, source));
+  model.prints = read_prints(body.at("faces"), bytes);
 
   constexpr std::size_t kMostLevels = 8;
   const auto descriptors =
@@ -96,8 +113,13 @@ std::string encode_model(const ModelData& model) {
   nlohmann::json json = model;
   json["recipe"] = to_yaml(model.recipe);
   json["stage_versions"] = stage_versions(model);
+  const auto& camera = model.recipe.capture.camera;
+  json["camera"] = camera ? nlohmann::json(camera_yaml(*camera)) : nlohmann::json();
+  json["faces"] = nlohmann::json::array();
+  for (const StoredFace& face : model.prints.faces()) json["faces"].emplace_back(face)["bytes"] = face.jpeg.size();
   std::string body;
   nlohmann::json::to_msgpack(json, body);
+  for (const StoredFace& face : model.prints.faces()) body += face.jpeg;
   return std::string(kModelMagic) + bytes_of(kModelFormat) + bytes_of(XXH3_64bits(body.data(), body.size())) + body;
 }
 

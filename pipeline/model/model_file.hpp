@@ -6,7 +6,8 @@
 #include "base/files.hpp"
 #include "model/model_data.hpp"
 
-// A model file is "KILNSIGHT MODEL\n", a format version (4 bytes), the body's XXH3 (8 bytes), then a MessagePack body.
+// A model file is "KILNSIGHT MODEL\n", a format version (4 bytes), the body's XXH3 (8 bytes), then the body: a
+// MessagePack map, and the pictures of any faces.
 namespace kilnsight {
 
 inline constexpr std::size_t kLargestModel = 256 * kMebibyte;

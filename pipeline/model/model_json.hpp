@@ -75,9 +75,21 @@ namespace cv {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Point, x, y)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Size, width, height)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rect, x, y, width, height)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Point2f, x, y)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Size2f, width, height)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Size2d, width, height)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RotatedRect, center, size, angle)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Vec3d, val)
 }  // namespace cv
 
+namespace kilnsight::features {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outline, pose)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Capture, outline)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PartSize, sides, straightness, rectangularity)
+}  // namespace kilnsight::features
+
 namespace kilnsight::fuzzy {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Discriminant, projection, centres, distance_floor)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Embedding, weights, bias, projection)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Prototypes, centres, labels, classes, fuzzifier)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Neighbours, samples, grades, k, fuzzifier)
@@ -90,7 +102,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FrameSizes::Range, least, most)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FrameSizes, ranges)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutlineReferences, supports)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SurfaceReferences, whitening, points)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(References, colour, frame_sizes, part_area, outlines, surfaces)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShadeReferences, names, standards, classifier)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(References, colour, frame_sizes, part_area, outlines, surfaces, part_size, shades)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StoredFace, number, corners, shown, thumbnail, tint)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tolerance, least, most)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UsualValues, low, median, high)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckSet, references, tolerances, baseline)
@@ -102,10 +116,13 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Classifier, preprocessing, first_stage, membe
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Detector, classifier, offset, softness, dissent_weight)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Prototype, label, patch, file, synthetic)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Specimens, features, labels, verdicts, prototypes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, box, peak, score, shares, area, length, breadth, contrast)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, box, peak, score, shares, area, length, breadth, contrast, marks)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mismatch, words, area)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Evidence, file, page, fault, detail, mismatch, size, findings, rest_score,
-                                   rest_shares)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Deviation, reason, words)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Membership, class_name, degree)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shade, colour, delta_e, memberships)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Evidence, file, page, fault, detail, mismatch, deviation, size, capture, part_size,
+                                   shade, findings, rest_score, rest_shares)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HeldOut, evidence, part, label, fair)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelData, classes, find_part, faintest_probes, checks, detectors, prototypes,
                                    specimens, held_out, digests)

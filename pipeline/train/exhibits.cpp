@@ -85,7 +85,8 @@ std::vector<Prototype> picture_prototypes(const TrainingContext& context, const 
   for_each_frame(
       context.frames, context.recipe.capture, context.progress, [&](int source) { return wanted.contains(source); },
       [&](int source, const cv::Mat& frame) {
-        features::ImagePyramid pyramid(frame, context.frames[source].seen.capture);
+        features::ImagePyramid pyramid(context.frames[source].without_print(frame),
+                                       context.frames[source].seen.capture);
         for (const auto& [variant, places] : wanted.at(source)) {
           const Scene scene = make_scene(context, pyramid.at(context.descriptor->reduction), {source, variant});
           for (const auto& [prototype, cell] : places) prototypes[prototype].patch = patch_around(scene, cell);

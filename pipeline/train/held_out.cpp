@@ -30,6 +30,7 @@ struct Sighting {
   Detections good;
   std::vector<double> marked_scores;
   std::vector<std::pair<Probe, Detections>> probes;
+  std::vector<float> closer_signature;
 };
 
 Evidence merged(Detections detections, const TrainingFrame& frame, const ModelData& model) {
@@ -69,7 +70,8 @@ void add_probes(const TrainingContext& context, const ModelData& model, SceneKey
   for (const Probe& probe : plan_probes(context, frame, count, plain, random)) {
     if (add_synthetic_defect(probe.defect, context.unknown(), scene, random)) painted.push_back(probe);
   }
-  const Detections whole = run_detectors(scene.frame, scene.capture, model.detectors, {.held_out_fold = frame.fold});
+  const Detections whole =
+      run_detectors(frame.without_print(scene.frame), scene.capture, model.detectors, {.held_out_fold = frame.fold});
   for (std::size_t k = 0; k < painted.size(); ++k) {
     Detections& within = sighting.probes.emplace_back(painted[k], Detections()).second;
     for (const Detection& detection : whole)
@@ -183,6 +185,7 @@ HeldOutRun judge_held_out(const TrainingContext& context, ModelData& model) {
   for (const TrainingFrame& frame : frames) room += hosts_probes(frame) ? probes_in(frame) : 0;
   const double copies = std::min(kProbes.probes / room, context.descriptor->has_one_cell() ? 1 : kProbes.most_copies);
   const double plain = plain_contrast(frames);
+  const bool has_shades = !std::ranges::all_of(frames, &std::string::empty, &TrainingFrame::shade);
 
   std::vector<Sighting> sightings(frames.size());
   for_each_frame(
@@ -190,8 +193,13 @@ HeldOutRun judge_held_out(const TrainingContext& context, ModelData& model) {
       [&](int index, const cv::Mat& pixels) {
         const TrainingFrame& frame = frames[index];
         Sighting& sighting = sightings[index];
-        sighting.whole = run_detectors(pixels, frame.seen.capture, model.detectors, {.held_out_fold = frame.fold});
+        sighting.whole = run_detectors(frame.without_print(pixels), frame.seen.capture, model.detectors,
+                                       {.held_out_fold = frame.fold, .sum_up = has_shades});
         for (Detection& detection : sighting.whole) detection.cell_scores.release();
+        if (frame.seen.print) {
+          sighting.closer_signature =
+              context.descriptor->map(model.prints.without_print(pixels, frame.seen), frame.seen.capture)->signature;
+        }
         if (!stands_for_good(frame)) return;
         sighting.good = sighting.whole;
         if (!frame.good())
@@ -208,7 +216,9 @@ HeldOutRun judge_held_out(const TrainingContext& context, ModelData& model) {
   for (std::size_t k = 0; k < frames.size(); ++k) {
     seen[k] = frames[k].seen;
     seen[k].signature = sightings[k].whole.front().signature;
-    samples.push_back({&seen[k], frames[k].fold, stands_for_good(frames[k])});
+    seen[k].texture = sightings[k].whole.front().texture;
+    samples.push_back(
+        {&seen[k], frames[k].fold, stands_for_good(frames[k]), frames[k].shade, sightings[k].closer_signature});
     judged.push_back(merged(std::move(sightings[k].whole), frames[k], model));
   }
   model.checks = CheckSet::fit(samples, context.recipe.checks, judged);

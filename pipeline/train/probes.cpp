@@ -22,6 +22,8 @@ struct Visibility {
 constexpr Visibility kFaintCrack{0.13, 3.3};
 constexpr Visibility kFaintSpot{0.125, 9};
 constexpr Visibility kFaintStain{0.2, 5};
+// The eye follows a straight line far below the contrast of a crack.
+constexpr Visibility kFaintStripe{0.05, 1.5};
 constexpr Visibility kPlainMark{0.22, 5};
 
 // In pixels.
@@ -34,6 +36,9 @@ DefectParameters faintest_defect(DefectKind kind, const Canvas& canvas, cv::RNG&
   if (kind == DefectKind::crack) {
     defect.size = std::clamp(canvas.part_width / 3, 40.0, 150.0) * log_uniform(random, 0.8, 1.25);
     defect.contrast = -kFaintCrack.contrast(look, defect.seen_width());
+  } else if (kind == DefectKind::stripe) {
+    defect.size = defect.width;
+    defect.contrast = kFaintStripe.contrast(look, defect.seen_width());
   } else if (kind == DefectKind::spot) {
     defect.size = std::max(10.0, 8 * look.blur);
     defect.contrast = -kFaintSpot.contrast(look, defect.size);
@@ -65,13 +70,15 @@ std::vector<Probe> plan_probes(const TrainingContext& context, const TrainingFra
   const Canvas canvas = canvas_of(frame, *context.descriptor);
   std::vector<Probe> probes;
   if (chance(random, 0.2)) probes.push_back({faintest_defect(DefectKind::stain, canvas, random), true});
+  if (canvas.printed) probes.push_back({faintest_defect(DefectKind::stripe, canvas, random), true});
   while (std::ssize(probes) < count) {
     const DefectKind kind = chance(random, 0.75) ? DefectKind::crack : DefectKind::spot;
     probes.push_back(chance(random, 0.5) ? Probe{faintest_defect(kind, canvas, random), true}
                                          : Probe{plain_defect(canvas, plain, random)});
   }
   std::ranges::stable_sort(probes, std::greater(), [](const Probe& probe) {
-    return std::pair(probe.defect.kind == DefectKind::stain, probe.defect.size);
+    return std::tuple(probe.defect.kind == DefectKind::stain, probe.defect.kind == DefectKind::stripe,
+                      probe.defect.size);
   });
   return probes;
 }

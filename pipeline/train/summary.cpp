@@ -1,5 +1,7 @@
 #include "train/summary.hpp"
 
+#include <numeric>
+
 #include <fmt/format.h>
 
 #include "base/text.hpp"
@@ -56,6 +58,56 @@ std::string synthetic_defects_in_words(const Training& training) {
   return words;
 }
 
+void count_named_shades(const HeldOutRun& run, std::span<const TrainingFrame> frames, double sure_above,
+                        TrainingSummary& summary) {
+  for (std::size_t k = 0; k < frames.size(); ++k) {
+    const Shade shade = run.frames[k].evidence.shade.value_or(Shade());
+    if (frames[k].shade.empty() || shade.memberships.size() < 2) continue;
+    const auto count = [&](Rate& rate) {
+      ++rate.records;
+      rate.events += shade.name() == frames[k].shade ? 1 : 0;
+    };
+    count(summary.shades_named);
+    if (std::ranges::max(shade.memberships, {}, &Membership::degree).degree > sure_above)
+      count(summary.sure_shades_named);
+  }
+}
+
+std::string faces_in_words(const std::vector<std::size_t>& tiles) {
+  if (tiles.empty()) return {};
+  const auto [fewest, most] = std::ranges::minmax(tiles);
+  std::string words =
+      fmt::format("The print has {}, learned from {} tiles each.", wording::counted(tiles.size(), "face"),
+                  fewest == most ? fmt::to_string(most) : fmt::format("{} to {}", fewest, most));
+  // Good and Turing's estimate of what has not been seen.
+  if (const auto lone = static_cast<double>(std::ranges::count(tiles, 1)); lone > 0) {
+    words += fmt::format(
+        " Some came only once, so expect about {} of new tiles to show an unknown face and go to review, beyond the "
+        "figures below.",
+        wording::percent(lone / std::accumulate(tiles.begin(), tiles.end(), 0.0)));
+  }
+  return wording::wrapped(words + " If the pattern does not really repeat, set prints.find to false.");
+}
+
+std::string standard_in_words(const Training& training) {
+  const Model& model = training.model;
+  const References& known = model.content().checks.references;
+  const CaptureOptions& capture = model.recipe().capture;
+  std::string words = faces_in_words(training.summary.tiles_of_faces);
+  if (!known.part_size.empty()) {
+    const cv::Size2d size = known.part_size * gauging_scale(capture);
+    words += fmt::format("The usual part measures {:.2f} by {:.2f} {}.\n", size.width, size.height,
+                         capture.pixel_size_mm ? "mm" : "px");
+  }
+  if (const Rate& all = training.summary.shades_named; all.records > 0) {
+    const Rate& sure = training.summary.sure_shades_named;
+    words += wording::wrapped(printable(fmt::format(
+        "The shades are {}. {} of {} held-out images got their own, and {} of the {} that were sure enough to pass.",
+        fmt::join(model.shades(), ", "), all.events, all.records, sure.events, sure.records)));
+  }
+  return words.empty() ? words : words + '\n';
+}
+
 std::string suspects_in_words(const std::vector<Suspect>& suspects) {
   if (suspects.empty()) return {};
   std::string words = "Look again at these training images:\n";
@@ -67,7 +119,7 @@ std::string suspects_in_words(const std::vector<Suspect>& suspects) {
 
 }  // namespace
 
-TrainingSummary summarise(const Model& model, const HeldOutRun& run) {
+TrainingSummary summarise(const Model& model, const HeldOutRun& run, std::span<const TrainingFrame> frames) {
   // Each held-out image is judged alone, so a part's other views must not be missed.
   const Inspector inspector(model, {.assignments = {"parts.views=1"}});
   TrainingSummary summary{.held_out = evaluate_held_out(inspector, false),
@@ -87,13 +139,15 @@ TrainingSummary summarise(const Model& model, const HeldOutRun& run) {
       if (image.label == kGood && measurement.failed) ++summary.failed_checks[measurement.check];
     }
   }
+  count_named_shades(run, frames, model.recipe().routing.automatic_above, summary);
   return summary;
 }
 
 std::string summary_in_words(const Training& training) {
   const TrainingSummary& summary = training.summary;
   const Evaluation& real = summary.held_out;
-  std::string words = wording::wrapped(real.recommendation) + '\n' + suspects_in_words(summary.suspects);
+  std::string words =
+      wording::wrapped(real.recommendation) + '\n' + standard_in_words(training) + suspects_in_words(summary.suspects);
   if (summary.images_from_review > 0) {
     words += wording::wrapped(fmt::format(
                  "Reviews gave {}, which taught the model. They lack the defects that the last model passed, so the "

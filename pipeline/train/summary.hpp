@@ -4,6 +4,6 @@
 
 namespace kilnsight {
 
-TrainingSummary summarise(const Model& model, const HeldOutRun& run);
+TrainingSummary summarise(const Model& model, const HeldOutRun& run, std::span<const TrainingFrame> frames);
 
 }  // namespace kilnsight

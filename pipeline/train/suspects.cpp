@@ -25,9 +25,9 @@ std::vector<Suspect> find_suspects(std::span<const HeldOut> frames, const Inspec
     const Record& record = records[k];
     if (evidence.fault) {
       suspects.push_back({evidence.file, "an outlier: " + evidence.detail});
-    } else if (evidence.mismatch) {
-      if (frames[k].label == kGood)
-        suspects.push_back({evidence.file, "labelled good, but " + evidence.mismatch->words});
+    } else if (evidence.mismatch || evidence.deviation) {
+      const std::string& words = evidence.deviation ? evidence.deviation->words : evidence.mismatch->words;
+      if (frames[k].label == kGood) suspects.push_back({evidence.file, "labelled good, but " + words});
     } else if (frames[k].label != kGood && has_good && *record.score <= std::max(usual, plain)) {
       suspects.push_back(
           {evidence.file, fmt::format("labelled {}, but looks good", inspector.model().classes().at(frames[k].label))});

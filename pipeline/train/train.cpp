@@ -5,13 +5,17 @@
 #include <set>
 
 #include "base/isolated.hpp"
+#include "config/camera_file.hpp"
 #include "decide/grader.hpp"
+#include "io/images/image_file.hpp"
+
 #include "kilnsight/fuzzy/quantile.hpp"
 #include "train/exhibits.hpp"
 #include "train/fitting/detector_training.hpp"
 #include "train/held_out.hpp"
 #include "train/inventory/folds.hpp"
 #include "train/inventory/inventory.hpp"
+#include "train/inventory/shades.hpp"
 #include "train/summary.hpp"
 
 namespace kilnsight {
@@ -60,26 +64,72 @@ double usual_part_width(std::span<const TrainingFrame> frames) {
   return fuzzy::quantile(widths, 0.5);
 }
 
+Names shade_names(std::span<const TrainingFrame> frames) {
+  std::set<std::string> names;
+  for (const TrainingFrame& frame : frames) names.insert(frame.shade);
+  names.erase("");
+  return {names.begin(), names.end()};
+}
+
+// With its print still on it, a frame would teach that veins are good, or that they are its defect.
+std::vector<Suspect> leave_out_faceless(std::vector<TrainingFrame>& frames) {
+  const auto is_faceless = [](const TrainingFrame& frame) { return frame.seen.printed && !frame.seen.print; };
+  std::vector<Suspect> left_out;
+  for (const TrainingFrame& frame : frames) {
+    if (!is_faceless(frame)) continue;
+    left_out.push_back(
+        {frame.example->image.name,
+         frame.thumbnail.empty()
+             ? "it shows no face of the good parts, so it is left out"
+             : "no other good part has its face, which is learned from it alone; the figures leave it out"});
+  }
+  std::erase_if(frames, is_faceless);
+  return left_out;
+}
+
+// The median over a few images, so that one with a covered patch does not set it.
+Rgb usual_white(const Dataset& dataset, const CaptureOptions& options) {
+  const std::size_t asked = std::min<std::size_t>(dataset.examples.size(), 9);
+  std::array<std::vector<double>, 3> values;
+  std::string fault;
+  for (std::size_t k = 0; k < asked; ++k) {
+    try {
+      const std::filesystem::path& file = dataset.examples[k * dataset.examples.size() / asked].image.path;
+      const cv::Vec3f colour = white_patch_colour(read_frames(file, options).front(), options);
+      for (int channel = 0; channel < 3; ++channel) values.at(2 - channel).push_back(colour[channel]);
+    } catch (const InputError& error) {
+      fault = error.what();
+    }
+  }
+  if (values[0].empty()) throw InputError("the white patch cannot be measured: " + fault);
+  return Rgb{fuzzy::quantile(values[0], 0.5), fuzzy::quantile(values[1], 0.5), fuzzy::quantile(values[2], 0.5)};
+}
+
 Training run_training(const Dataset& dataset, const Recipe& recipe, const Notify& warn, ProgressMeter& progress) {
   ModelData model{.recipe = recipe, .classes = dataset.classes};
   model.classes.emplace_back("unknown");
-  // Throws now, not after training, if a rule names a class that the data set lacks.
-  const Grader rules_fit(recipe.grading, model.classes);
-
   progress.begin(TrainingStage::reading, 0.1, dataset.examples.size());
   auto [frames, find_part] = take_inventory(dataset, recipe, warn, progress);
+  const FaceGroups faces = group_by_face(frames, recipe, warn);
+  settle_shades(frames, faces, recipe);
+  // Throws now, not after training, if a rule names a class or a shade that the data set lacks.
+  const Grader rules_fit(recipe, {model.classes, shade_names(frames)});
+  LearnedPrints prints;
+  if (!faces.empty()) learn_faces(frames, faces, recipe, progress, prints);
+  model.prints = prints.whole;
+  for (const TrainingFrame& frame : frames) model.digests.push_back(frame.digest);
+  std::ranges::sort(model.digests);
+  std::vector<Suspect> left_out = leave_out_faceless(frames);
+  warn_of_joined(frames, warn);
   require_enough_good(frames, *make_descriptors(recipe, false, 1).front());
   const auto descriptors = make_descriptors(
       recipe, std::ranges::any_of(frames, [](const TrainingFrame& frame) { return frame.seen.colour; }),
       pyramid_levels_for(usual_part_width(frames)));
   model.find_part = find_part;
-  for (const TrainingFrame& frame : frames) model.digests.push_back(frame.digest);
-  std::ranges::sort(model.digests);
   const int folds = deal_folds(frames, kFolds, recipe.training.seed);
   const std::vector<CutOut> cut_outs = cut_out_defects(frames, recipe.capture, progress);
   TrainingContext context{recipe, frames, static_cast<int>(model.classes.size()), folds, cut_outs, progress};
 
-  std::vector<Suspect> left_out;
   for (const auto& descriptor : descriptors) {
     context.descriptor = descriptor;
     std::optional<TrainedDetector> level = train_detector(context, 0.75 / std::ssize(descriptors));
@@ -92,8 +142,8 @@ Training run_training(const Dataset& dataset, const Recipe& recipe, const Notify
     const Classifier& classifier = model.detectors.emplace_back(std::move(level->detector)).classifier;
     std::ranges::move(picture_prototypes(context, classifier, level->bags), std::back_inserter(model.prototypes));
     if (descriptor == descriptors.front()) model.specimens = collect_specimens(context, classifier, level->bags);
-    for (const int frame : level->misfiled) {
-      const auto place = frames.begin() + (frame - std::ssize(left_out));
+    for (int gone = 0; const int frame : level->misfiled) {
+      const auto place = frames.begin() + (frame - gone++);
       left_out.push_back(
           {place->example->image.name, "labelled good, but looks defective; the model and its figures leave it out"});
       frames.erase(place);
@@ -111,7 +161,8 @@ Training run_training(const Dataset& dataset, const Recipe& recipe, const Notify
   require_judged(model.held_out);
 
   const Model trained = make_model(std::move(model));
-  TrainingSummary summary = summarise(trained, run);
+  TrainingSummary summary = summarise(trained, run, frames);
+  for (const std::vector<int>& tiles : faces) summary.tiles_of_faces.push_back(tiles.size());
   summary.suspects.insert(summary.suspects.begin(), left_out.begin(), left_out.end());
   return {trained, std::move(summary)};
 }
@@ -119,9 +170,13 @@ Training run_training(const Dataset& dataset, const Recipe& recipe, const Notify
 }  // namespace
 
 Training train(const Dataset& dataset, const Recipe& recipe, const Notify& warn, const TrainingCallback& callback) {
-  check_recipe(recipe);
+  Recipe settled = recipe;
+  CaptureOptions& capture = settled.capture;
+  read_camera(capture);
+  check_recipe(settled);
+  if (capture.white_patch && !capture.white_colour) capture.white_colour = usual_white(dataset, capture);
   ProgressMeter progress(callback);
-  return run_isolated([&] { return run_training(dataset, recipe, warn, progress); });
+  return run_isolated([&] { return run_training(dataset, settled, warn, progress); });
 }
 
 }  // namespace kilnsight

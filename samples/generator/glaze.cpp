@@ -27,13 +27,6 @@ GlazeLook look_of(Glaze glaze) {
   return {.colour = {168, 184, 150}, .clouds = 0.014F, .grain = 0.012F};
 }
 
-cv::Mat1f cloud_pattern(cv::Size size, double scale, cv::RNG& random) {
-  cv::Mat1f clouds = smooth_noise(size, scale, random);
-  clouds += 0.5 * smooth_noise(size, scale / 3, random);
-  clouds += 0.25 * smooth_noise(size, scale / 9, random);
-  return clouds;
-}
-
 }  // namespace
 
 cv::Mat1f smooth_noise(cv::Size size, double scale, cv::RNG& random) {
@@ -42,6 +35,13 @@ cv::Mat1f smooth_noise(cv::Size size, double scale, cv::RNG& random) {
   cv::Mat1f noise;
   cv::resize(coarse, noise, size, 0, 0, cv::INTER_CUBIC);
   return noise;
+}
+
+cv::Mat1f cloud_pattern(cv::Size size, double scale, cv::RNG& random) {
+  cv::Mat1f clouds = smooth_noise(size, scale, random);
+  clouds += 0.5 * smooth_noise(size, scale / 3, random);
+  clouds += 0.25 * smooth_noise(size, scale / 9, random);
+  return clouds;
 }
 
 cv::Mat3f glazed_surface(Glaze glaze, cv::Size size, cv::RNG& random) {

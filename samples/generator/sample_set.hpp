@@ -12,7 +12,7 @@ struct SampleFile {
 };
 
 /// The files of samples/tiles: train/ as class folders with masks, and inspect/ with other tiles, named for what they
-/// show.
+/// show. Then the same for a printed product, under printed/.
 std::vector<SampleFile> sample_set();
 
 }  // namespace kilnsight::generator

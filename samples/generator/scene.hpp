@@ -20,10 +20,18 @@ struct Scene {
 /// Smooth random values of about unit spread, which change over `scale` pixels.
 cv::Mat1f smooth_noise(cv::Size size, double scale, cv::RNG& random);
 
+/// The same with two finer octaves.
+cv::Mat1f cloud_pattern(cv::Size size, double scale, cv::RNG& random);
+
+/// One of several independent sequences for a seed.
+cv::RNG random_stream(int seed, int stream);
+
 /// An antialiased polygon.
 cv::Mat1b polygon_cover(cv::Size size, const Path& polygon);
 
 cv::Mat3f glazed_surface(Glaze glaze, cv::Size size, cv::RNG& random);
+
+void print_face(Scene& scene, const TileOptions& options, cv::RNG& random);
 
 void add_defect(Scene& scene, Defect defect, cv::RNG& random);
 

@@ -11,12 +11,6 @@ namespace {
 
 constexpr int kSmallestSide = 64;
 
-/// cv::RNG gives like first values for like seeds, so the seed is mixed first.
-cv::RNG random_stream(int seed, int stream) {
-  std::seed_seq mixed{seed, stream};
-  return {std::mt19937_64(mixed)()};
-}
-
 Path tile_corners(const TileOptions& options, cv::RNG& random) {
   const cv::Size2f frame = options.size;
   if (!options.on_belt) return {{0, 0}, {frame.width, 0}, {frame.width, frame.height}, {0, frame.height}};
@@ -24,7 +18,8 @@ Path tile_corners(const TileOptions& options, cv::RNG& random) {
   const float squareness = std::min(frame.aspectRatio(), 1 / frame.aspectRatio());
   const cv::Point2f centre{frame.width * random.uniform(0.48F, 0.52F), frame.height * random.uniform(0.48F, 0.52F)};
   Path corners(4);
-  cv::RotatedRect(centre, frame * 0.84F, squareness * random.uniform(-3.0F, 3.0F)).points(corners.data());
+  cv::RotatedRect(centre, frame * (0.84F * options.scale), squareness * random.uniform(-3.0F, 3.0F))
+      .points(corners.data());
   return corners;
 }
 
@@ -36,11 +31,13 @@ void round_off_edges(Scene& scene) {
 }
 
 /// Lays the tile on the belt, under a lamp that is brightest near the middle.
-void light_scene(Scene& scene, double exposure, cv::RNG& random) {
+void light_scene(Scene& scene, const TileOptions& options, cv::RNG& random) {
   const cv::Vec3f rubber(27, 25, 24);
   const cv::Size size = scene.surface.size();
   const cv::Mat1f weave = smooth_noise(size, 2.5, random);
-  const double lamp = exposure * random.uniform(0.96, 1.04);
+  // A line that sorts by shade has a steadier lamp.
+  const double drift = options.face ? 0.005 : 0.04;
+  const double lamp = options.exposure * random.uniform(1 - drift, 1 + drift);
   scene.surface.forEach([&](cv::Vec3f& colour, const int* at) {
     const cv::Vec3f belt = rubber * (1 + 0.07F * weave(at));
     const cv::Point2f off_centre(at[1] / (size.width - 1.0) - 0.45, at[0] / (size.height - 1.0) - 0.42);
@@ -63,6 +60,12 @@ cv::Mat photograph(cv::Mat3f light, double blur, cv::RNG& random) {
 
 }  // namespace
 
+// cv::RNG gives like first values for like seeds, so the seed is mixed first.
+cv::RNG random_stream(int seed, int stream) {
+  std::seed_seq mixed{seed, stream};
+  return {std::mt19937_64(mixed)()};
+}
+
 cv::Mat1b polygon_cover(cv::Size size, const Path& polygon) {
   constexpr int kFractionBits = 4;
   std::vector<cv::Point> fixed_point;
@@ -81,12 +84,14 @@ Tile generate_tile(const TileOptions& options) {
               .mask = cv::Mat1b(options.size, 0),
               .corners = tile_corners(options, random)};
   scene.cover = polygon_cover(options.size, scene.corners);
+  cv::multiply(scene.surface, cv::Scalar(options.tint), scene.surface);
+  if (cv::RNG printer = random_stream(options.seed, 3); options.face) print_face(scene, options, printer);
   if (options.on_belt) round_off_edges(scene);
 
   cv::RNG defect_random = random_stream(options.seed, 1);
   for (const Defect defect : options.defects) add_defect(scene, defect, defect_random);
 
-  light_scene(scene, options.exposure, random);
+  light_scene(scene, options, random);
   return {photograph(scene.surface, options.blur, random), scene.mask};
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <opencv2/core/mat.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,8 @@ std::string defect_name(Defect defect);
 /// Each stands for another product.
 enum class Glaze { celadon, ivory, granite, marble };
 
+enum class PrintFault { none, blocked_nozzle, gap, shifted };
+
 struct TileOptions {
   /// One seed is one tile: the same surface, pose and camera noise whatever its defects.
   int seed = 1;
@@ -31,6 +34,12 @@ struct TileOptions {
   double exposure = 1;
   /// The sigma of defocus, in pixels.
   double blur = 0;
+  /// Prints this face of a marble design, in any quarter turn that fits, and a little off centre.
+  std::optional<int> face;
+  PrintFault print_fault = PrintFault::none;
+  /// Factors on the glaze's blue, green and red, and on the tile's sides.
+  cv::Vec3f tint{1, 1, 1};
+  float scale = 1;
 };
 
 struct Tile {

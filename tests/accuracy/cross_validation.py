@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
-from figures import Outcome, all_figures
+from figures import Outcome, all_figures, shade_figures
 from image_sets import GOOD, ROOT, TRAINING_ONLY, AccuracyError, Image, ImageSet
 from rows import Figures, Row
 
@@ -64,7 +64,8 @@ def write_training_folder(row: Row, image_set: ImageSet, images: Sequence[Image]
     for number, image in enumerate(shuffled(images, TRAINING_ORDER)):
         if image.label == GOOD or row.train != "good":
             stem = f"img{number:05}" if row.hide_parts else image.path.stem
-            place(image_set.folder / image.path, folder / image.path.with_stem(stem))
+            below = folder / "shades" if row.train == "shades" else folder
+            place(image_set.folder / image.path, below / image.path.with_stem(stem))
             if image.annotation and row.train == "annotations":
                 place(image_set.folder / image.annotation, folder / image.annotation.with_stem(stem))
     if image_set.box_classes:
@@ -156,7 +157,8 @@ class Program:
                 if self.keep:
                     folder = self.keep / row.name / f"seed-{seed}" / f"fold-{split.name}"
                     keep_results(folder, model, trainings[-1].output, folds[-1])
-        figures = all_figures(image_set, folds, classes_trained=row.train != "good")
+        figures = (shade_figures([outcome for fold in folds for outcome in fold]) if row.train == "shades"
+                   else all_figures(image_set, folds, classes_trained=row.train != "good"))
         if row.shift:
             bound = min(escape_bound(done.output) for done in trainings)
             figures |= {"escape_bound": bound, "over_bound": max(0, figures["escapes"] - bound)}

@@ -12,6 +12,8 @@ from image_sets import GOOD, Image, ImageSet, read_polygons
 # Labelled boxes are loose, and a pinhole is a few pixels wide: so boxes are padded, and a small overlap is a match.
 BOX_PADDING_PX = 8
 MATCHING_IOU = 0.1
+# The default of routing.automatic_above.
+SURE_ABOVE = 0.8
 
 
 @dataclass(frozen=True)
@@ -132,6 +134,16 @@ def labelled_boxes(image_set: ImageSet, image: Image) -> list[Box]:
 def region_boxes(outcome: Outcome) -> list[Box]:
     return [Box(r["class"], r["x"], r["y"], r["x"] + r["width"], r["y"] + r["height"])
             for r in outcome.record["regions"]]
+
+
+def shade_figures(outcomes: Sequence[Outcome]) -> dict[str, float]:
+    """Every image is good, and its label is its shade. One that could not be judged is named wrongly."""
+    def is_right(outcome: Outcome) -> bool:
+        return bool(outcome.record["shade"]) and outcome.record["shade"]["class"] == outcome.label
+
+    sure = [o for o in outcomes if o.record["shade"] and max(o.record["shade"]["memberships"].values()) > SURE_ABOVE]
+    return {"images": len(outcomes), "shades_right": fmean(map(is_right, outcomes)),
+            "shades_sure": len(sure) / len(outcomes), "sure_right": sum(map(is_right, sure)) / max(len(sure), 1)}
 
 
 def all_figures(image_set: ImageSet, folds: Sequence[Sequence[Outcome]], classes_trained: bool) -> dict[str, float]:

@@ -45,8 +45,8 @@ class Row:
     at_most: dict[str, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if self.train not in ("annotations", "classes", "good"):
-            raise AccuracyError(f"{self.name}: train is '{self.train}', but must be annotations, classes or good")
+        if self.train not in ("annotations", "classes", "good", "shades"):
+            raise AccuracyError(f"{self.name}: train is '{self.train}', not annotations, classes, good or shades")
 
     def limits(self) -> list[Limit]:
         # The public frames are whole, so wherever good ones are inspected, none may be called damaged.

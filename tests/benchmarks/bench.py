@@ -55,7 +55,12 @@ class Bench:
     def tiles(self, count: int, width: int, height: int) -> Path:
         """A data set of generated good tiles."""
         return self.cached(f"tiles-{count}-{width}x{height}",
-                           lambda path: run(PROGRAMS / "write_tiles", path / "good", count, width, height))
+                           lambda path: run(PROGRAMS / "write_tiles", path, count, width, height))
+
+    def product(self, count: int, faces: int, first_seed: int) -> Path:
+        """Generated 10-megapixel photographs of tiles on a belt; with faces, printed and of two shades."""
+        return self.cached(f"product-{count}-{faces}-{first_seed}",
+                           lambda path: run(PROGRAMS / "write_tiles", path, count, 3200, 3200, faces, first_seed))
 
     def selection(self, files: list[Path]) -> Path:
         """A folder with copies of these files."""

@@ -128,6 +128,21 @@ def scaling(bench: Bench) -> Iterator[Row]:
               f"{many.megabytes:.0f} MB / {few.megabytes:.0f} MB", "no growth")
 
 
+def sorting(bench: Bench) -> Iterator[Row]:
+    def seconds(model: Path, images: list[Path]) -> tuple[float, float]:
+        """The mean for a tile when its face is first met, and the best of three times after that."""
+        times = [float(line) for line in run(PROGRAMS / "time_inspections", model, *images * 4).output.split()]
+        count = len(images)
+        return sum(times[:count]) / count, sum(min(times[count + k::count]) for k in range(count)) / count
+
+    model = bench.model(bench.product(48, 24, 0))
+    first, printed = seconds(model, images_in(bench.product(24, 24, 60)))
+    _, plain = seconds(bench.model(bench.product(5, 0, 0)), images_in(bench.product(4, 0, 60)))
+    yield time_ratio("a printed 10-megapixel tile of 24 faces and two shades, against a plain one", printed, plain,
+                     "at most 1.5×", note=f"; {duration(first)} when its face is first met")
+    yield Row("size of that model", f"{model.stat().st_size / 2**20:.0f} MiB", "24 faces", "at most 256 MiB")
+
+
 def train_memory(bench: Bench) -> Iterator[Row]:
     few, many = (bench.train(bench.tiles(count, 128, 128)) for count in (1000, 10_000))
     yield Row("peak memory to train on 10,000 files against 1,000", f"{many.megabytes / few.megabytes:.2f}×",
@@ -145,4 +160,4 @@ def accuracy(bench: Bench) -> Iterator[Row]:
 
 Measurement = Callable[[Bench], Iterator[Row]]
 USUAL: list[Measurement] = [decode, threads, train, anomalib, cmeans, texture, memory, scaling]
-SLOW: list[Measurement] = [train_memory, accuracy]
+SLOW: list[Measurement] = [sorting, train_memory, accuracy]

@@ -28,9 +28,9 @@ std::uint16_t route_code(Route route) {
 
 std::uint16_t reason_code(Reason reason) {
   constexpr std::array kInOrder = {
-      Reason::good,         Reason::defect,         Reason::borderline,   Reason::ambiguous, Reason::rule,
-      Reason::unfamiliar,   Reason::unreadable,     Reason::no_part,      Reason::exposure,  Reason::blur,
-      Reason::missing_view, Reason::repeated_frame, Reason::damaged_frame};
+      Reason::good,         Reason::defect,         Reason::borderline,    Reason::ambiguous, Reason::rule,
+      Reason::unfamiliar,   Reason::unreadable,     Reason::no_part,       Reason::exposure,  Reason::blur,
+      Reason::missing_view, Reason::repeated_frame, Reason::damaged_frame, Reason::size,      Reason::shade};
   return std::ranges::find(kInOrder, reason) - kInOrder.begin() + 1;
 }
 
@@ -50,6 +50,17 @@ void show_result(const Answer& answer, InputRegisters& registers) {
   registers[input::class_number] = answer.class_index.value_or(-1) + 1;
   registers[input::good] = std::lround(answer.good * kFullMembership);
   registers[input::class_membership] = std::lround(answer.class_membership * kFullMembership);
+  registers[input::grade] = answer.grade;
+  registers[input::shade] = answer.shade;
+  registers[input::calibre] = answer.calibre;
+  registers[input::face] = answer.face;
+  for (const auto& [high, side] :
+       {std::pair(input::length_high, answer.length), std::pair(input::width_high, answer.width)}) {
+    const auto thousandths = std::lround(side * 1000);
+    registers.at(high) = thousandths >> 16;
+    registers.at(high + 1) = thousandths;
+  }
+  registers[input::delta_e] = std::lround(std::min(answer.delta_e * 100, 65535.0));
 }
 
 }  // namespace

@@ -40,6 +40,15 @@ enum Register {
   result_product,
   result_high,
   result_low,
+  grade,
+  shade,
+  calibre,
+  face,
+  length_high,
+  length_low,
+  width_high,
+  width_low,
+  delta_e,
   count
 };
 enum StatusBit { online, ready, trigger_seen, busy, result_valid, overrun, fault, shadow, alarm, changed, refused };

@@ -5,6 +5,7 @@
 #include "base/csv.hpp"
 #include "base/text.hpp"
 #include "kilnsight/pipeline/formats.hpp"
+#include "report/records/record_values.hpp"
 #include "station/http/arguments.hpp"
 #include "station/http/endpoints.hpp"
 #include "station/journal/history.hpp"
@@ -18,26 +19,31 @@ constexpr int kLongestPage = 1000;
 constexpr std::size_t kLongestKey = 255;
 constexpr std::int64_t kAnyNumber = std::numeric_limits<std::int64_t>::max();
 
-/// Where a result has each column's value. The last step is the column's name.
-constexpr std::array kHistoryColumns = {
-    "/id",     "/time",       "/kind",    "/station", "/product",          "/lot",        "/part",  "/attempt",
-    "/route",  "/reason",     "/class",   "/score",   "/memberships/good", "/typicality", "/model", "/shadow",
-    "/source", "/inspection", "/reviewer"};
+constexpr RecordColumn kHistoryColumns[] = {{"id", "/id"},
+                                            {"time", "/time"},
+                                            {"kind", "/kind"},
+                                            {"station", "/station"},
+                                            {"product", "/product"},
+                                            {"lot", "/lot"},
+                                            {"part", "/part"},
+                                            {"attempt", "/attempt"},
+                                            {"route", "/route"},
+                                            {"reason", "/reason"},
+                                            {"class", "/class"},
+                                            {"score", "/score"},
+                                            {"good", "/memberships/good"},
+                                            {"typicality", "/typicality"},
+                                            {"model", "/model"},
+                                            {"shadow", "/shadow"},
+                                            {"source", "/source"},
+                                            {"inspection", "/inspection"},
+                                            {"reviewer", "/reviewer"}};
 
 std::string history_csv_line(const StoredResult& stored) {
   const ordered_json result = ordered_json::parse(stored.json);
   CsvRow row;
-  for (const char* place : kHistoryColumns) {
-    const ordered_json::json_pointer pointer(place);
-    const ordered_json value = result.contains(pointer) ? result.at(pointer) : ordered_json();
-    if (value.is_null()) {
-      row.blank();
-    } else if (value.is_number()) {
-      row.number(value.get<double>());
-    } else {
-      row.text(value.is_string() ? value.get<std::string>() : value.dump());
-    }
-  }
+  add_columns(result, kHistoryColumns, row);
+  add_columns(result, kSortingColumns, row);
   return row.line();
 }
 
@@ -48,7 +54,8 @@ std::vector<StoredResult> read_page(const Call& call, const HistoryQuery& query)
 /// A page at a time, so that a year of results takes no more memory than an hour's.
 void send_history_csv(const Call& call, HistoryQuery query, std::int64_t wanted) {
   CsvRow header;
-  for (const char* place : kHistoryColumns) header.text(ordered_json::json_pointer(place).back());
+  for (const RecordColumn& column : kHistoryColumns) header.text(column.name);
+  for (const RecordColumn& column : kSortingColumns) header.text(column.name);
   std::string text = header.line();
   for (bool more = true; more; text.clear()) {
     query.limit = static_cast<int>(std::min<std::int64_t>(wanted, kLongestPage));

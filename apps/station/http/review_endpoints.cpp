@@ -28,7 +28,10 @@ int small_number(const ordered_json& value) {
 
 void get_dossier(const Call& call) {
   const auto find = [&](Database& db) { return dossier_json(db, call.numbers.at(0)); };
-  call.exchange.respond(200, kJsonType, json_text(call.service.journal().read(find)));
+  ordered_json dossier = call.service.journal().read(find);
+  dossier["grades"] =
+      call.service.changeover().product(dossier.at("result").at("product"))->inspector.recipe().grading.grades;
+  call.exchange.respond(200, kJsonType, json_text(dossier));
 }
 
 void get_picture(const Call& call) {
@@ -46,8 +49,9 @@ void get_heat(const Call& call) {
 }
 
 void post_review(const Call& call) {
-  const ordered_json body = read_object(call.exchange, {"reviewer", "label", "boxes"});
-  Review review{.reviewer = body.value("reviewer", ""), .label = body.value("label", "")};
+  const ordered_json body = read_object(call.exchange, {"reviewer", "label", "boxes", "grade"});
+  Review review{
+      .reviewer = body.value("reviewer", ""), .label = body.value("label", ""), .grade = body.value("grade", "")};
   for (const ordered_json& box : body.value("boxes", ordered_json::array())) {
     const auto side = [&](const char* key) { return small_number(box.at(key)); };
     review.boxes.push_back({side("shot"), {side("x"), side("y"), side("width"), side("height")}});

@@ -37,6 +37,10 @@ void get_status(const Call& call) {
   const Model& model = status.setup.product->inspector.model();
   ordered_json body = status_json(call.service.settings().name, status);
   body["classes"] = model.classes();
+  const Recipe& recipe = status.setup.product->inspector.recipe();
+  body["grades"] = recipe.grading.grades;
+  body["shades"] = model.shades();
+  body["calibres"] = recipe.size.calibre_names();
   for (const ProductSettings& product : call.service.settings().products) {
     body["products"].push_back({{"name", product.name},
                                 {"number", product.number},

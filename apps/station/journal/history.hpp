@@ -9,8 +9,8 @@
 namespace kilnsight::station {
 
 /// Filters that name a column, which must equal the value.
-inline constexpr std::array kExactFilters = {"part",   "product", "lot",  "model", "route",
-                                             "reason", "class",   "kind", "status"};
+inline constexpr std::array kExactFilters = {"part",  "product", "lot",    "model", "route", "reason",
+                                             "class", "kind",    "status", "grade", "shade", "calibre"};
 
 struct HistoryQuery {
   /// Any of kExactFilters; `search`, a piece of the part's id; `since` and `until`, as ISO 8601 times.

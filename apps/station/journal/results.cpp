@@ -58,16 +58,21 @@ void keep_exhibit(Database& db, RowId result, const OpenPart& part, const Record
 }  // namespace
 
 StoredResult append_result(Database& db, const ordered_json& fields, RowId inspection) {
-  const auto text = [&](const char* key) {
-    return fields.at(key).is_null() ? std::nullopt : std::optional(fields.at(key).get<std::string>());
+  // A result that an earlier release stored has no grade, size or shade.
+  const auto text = [&](const std::string& place) {
+    const ordered_json::json_pointer pointer('/' + place);
+    return fields.contains(pointer) && !fields.at(pointer).is_null()
+               ? std::optional(fields.at(pointer).get<std::string>())
+               : std::nullopt;
   };
   const Timestamp time = timestamp_now();
   // Filed under a clock that has jumped back, the result would soon be dropped as old.
   const Timestamp filed = std::max(time, last_believed_time(db).value_or(time));
-  const RowId id = db.insert("INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, nullif(?, 0))",
-                             filed, text("kind"), text("part"), text("product"), text("lot"), text("model"),
-                             fields.at("attempt").get<int>(), text("route"), text("reason"), text("class"),
-                             fields.at("shadow").get<bool>(), inspection);
+  const RowId id =
+      db.insert("INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, nullif(?, 0), ?, ?, ?)",
+                filed, text("kind"), text("part"), text("product"), text("lot"), text("model"),
+                fields.at("attempt").get<int>(), text("route"), text("reason"), text("class"),
+                fields.at("shadow").get<bool>(), inspection, text("grade"), text("shade/class"), text("size/calibre"));
   ordered_json result = {{"id", id}, {"time", iso_time(time)}};
   for (const auto& [key, value] : fields.items()) result.emplace(key, ordered_json(value));
   StoredResult stored{id, json_text(result)};

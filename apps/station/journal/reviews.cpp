@@ -64,12 +64,22 @@ ordered_json checked_boxes(const Review& review, const ordered_json& shots) {
 
 }  // namespace
 
-StoredResult append_review(Database& db, RowId inspection, const Review& review) {
+std::string product_of(Database& db, RowId result) {
+  Statement row = db.query("SELECT product FROM results WHERE id = ?", result);
+  return row.next() ? row.text(0) : "";
+}
+
+StoredResult append_review(Database& db, RowId inspection, const Review& review, const GradingOptions& grading) {
   Reviewable found = find_reviewable(db, inspection, review.reviewer);
   if (found.labelled) throw Refusal(Refusal::Cause::conflict, "this part has been reviewed already; undo that first");
   check_label(review.label);
+  if (!review.grade.empty() && std::ranges::count(grading.grades, review.grade) == 0)
+    throw Refusal(Refusal::Cause::invalid, "the product has no grade " + in_quotes(review.grade));
+  const bool sold = review.grade.empty() ? review.label == kGoodLabel : grading.sells(review.grade);
+  const std::optional<std::string> grade = review.grade.empty() ? grading.usual_grade(sold) : review.grade;
   found.record.update({{"kind", "review"},
-                       {"route", review.label == kGoodLabel ? "accept" : "reject"},
+                       {"route", sold ? "accept" : "reject"},
+                       {"grade", grade ? ordered_json(*grade) : ordered_json()},
                        {"reason", "reviewed"},
                        {"class", review.label},
                        {"inspection", inspection},

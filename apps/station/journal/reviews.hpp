@@ -17,10 +17,16 @@ struct Review {
   /// kGoodLabel, or the name of a defect.
   std::string label;
   std::vector<MarkedBox> boxes;
+  /// If empty, a good part gets the best of the product's grades, and a defective one is not sold.
+  std::string grade;
 };
 
-/// Labels an inspection, and gives the result that says so: `accept` or `reject`. Throws Refusal.
-StoredResult append_review(Database& db, RowId inspection, const Review& review);
+/// Empty if there is no such result.
+std::string product_of(Database& db, RowId result);
+
+/// Labels an inspection, and gives the result that says so: `accept` or `reject`. `grading` is that of its
+/// product. Throws Refusal.
+StoredResult append_review(Database& db, RowId inspection, const Review& review, const GradingOptions& grading = {});
 
 /// Takes the label off, and gives the result that says so, with the inspection's own route. Throws Refusal.
 StoredResult append_undo(Database& db, RowId inspection, const std::string& reviewer);

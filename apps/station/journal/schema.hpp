@@ -112,6 +112,11 @@ ALTER TABLE frames DROP COLUMN look;
 ALTER TABLE frames ADD COLUMN width INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE frames ADD COLUMN height INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE frames ADD COLUMN strips BLOB NOT NULL DEFAULT x'';
+)sql",
+                                            R"sql(
+ALTER TABLE results ADD COLUMN grade TEXT;
+ALTER TABLE results ADD COLUMN shade TEXT;
+ALTER TABLE results ADD COLUMN calibre TEXT;
 )sql"};
 
 }  // namespace kilnsight::station

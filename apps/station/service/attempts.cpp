@@ -48,6 +48,11 @@ std::string view_in_name(const std::string& name, const std::string& id, const P
   return words.empty() ? "image" : words;
 }
 
+int number_among(const std::vector<std::string>& names, const std::optional<std::string>& name) {
+  const auto found = std::find(names.begin(), names.end(), name);
+  return found == names.end() ? 0 : static_cast<int>(found - names.begin()) + 1;
+}
+
 }  // namespace
 
 void begin_attempt(OpenPart& part, const Setup& setup, Instant began) {
@@ -101,6 +106,7 @@ Record decide_part(const OpenPart& part) {
   if (part.abandoned && record.route == Route::accept) {
     record.route = Route::review;
     record.reason = Reason::missing_view;
+    record.grade.reset();
   }
   if ((part.abandoned || part.lapsed) && record.route == Route::resample) record.route = Route::review;
   if (!part.remark.empty() && record.route != Route::accept) {
@@ -118,7 +124,16 @@ Answer answer_for(const OpenPart& part, const Record& record, RowId result) {
                 .attempt = part.attempt,
                 .product = part.setup.product->number,
                 .shadow = part.setup.shadow};
-  const std::vector<std::string>& classes = part.setup.product->inspector.model().classes();
+  const Inspector& inspector = part.setup.product->inspector;
+  answer.grade = number_among(inspector.recipe().grading.grades, record.grade);
+  answer.calibre = number_among(inspector.recipe().size.calibre_names(), record.calibre);
+  answer.face = record.face.value_or(FaceSeen()).number;
+  if (record.size) std::tie(answer.length, answer.width) = std::pair(record.size->length(), record.size->width());
+  if (record.shade) {
+    answer.shade = number_among(inspector.model().shades(), record.shade->name());
+    answer.delta_e = record.shade->delta_e.value_or(0);
+  }
+  const std::vector<std::string>& classes = inspector.model().classes();
   for (const Membership& membership : record.memberships) {
     if (membership.class_name == classes.front()) answer.good = membership.degree;
     if (membership.class_name != record.class_name) continue;

@@ -185,7 +185,10 @@ void Service::carry_out(Job& job) {
 }
 
 std::string Service::review(RowId inspection, const Review& review) {
-  return add_result([&](Database& db) { return append_review(db, inspection, review); });
+  return add_result([&](Database& db) {
+    const std::shared_ptr<const Product> product = changeover_.product(product_of(db, inspection));
+    return append_review(db, inspection, review, product->inspector.recipe().grading);
+  });
 }
 
 std::string Service::undo_review(RowId inspection, const std::string& reviewer) {

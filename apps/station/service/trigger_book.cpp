@@ -23,7 +23,8 @@ std::string prefix_of(const std::string& id) {
 
 bool is_worse(const Answer& answer, const Answer& than) {
   constexpr std::array kBestFirst = {Route::accept, Route::resample, Route::review, Route::reject};
-  return std::ranges::find(kBestFirst, answer.route) > std::ranges::find(kBestFirst, than.route);
+  return std::pair(std::ranges::find(kBestFirst, answer.route), answer.grade) >
+         std::pair(std::ranges::find(kBestFirst, than.route), than.grade);
 }
 
 }  // namespace

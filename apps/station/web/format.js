@@ -22,6 +22,15 @@ export function words(name) {
 }
 
 /**
+ * What a part is boxed by, such as "second, shade B, calibre 05"; empty for a plant that does not sort.
+ * @param {import("./types.js").Result} result
+ */
+export function box({grade, shade, size}) {
+  const names = [grade, shade && shade.class && `shade ${shade.class}`, size && size.calibre && `calibre ${size.calibre}`];
+  return names.filter(Boolean).join(", ");
+}
+
+/**
  * The time of day, with the date unless it is today's.
  * @param {string} iso
  */

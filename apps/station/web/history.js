@@ -1,7 +1,7 @@
 // The history view: every result, newest first, with filters.
 import {fetchFile, get} from "./api.js";
 import {byId, el, fill, meter, pill} from "./dom.js";
-import {degree, moment, words} from "./format.js";
+import {box, degree, moment, words} from "./format.js";
 
 const PAGE_SIZE = "50";
 const TYPING_PAUSE_MS = 250;
@@ -31,6 +31,7 @@ function row(result) {
     pill(result.route, words(result.route)),
     result.kind === "undo" ? "Review undone" : words(result.reason),
     result.class && words(result.class),
+    box(result),
     good !== null && el("span", {className: "row"}, meter(good, "accept"), degree(good)),
     String(result.attempt),
     result.product,
@@ -85,6 +86,8 @@ window.addEventListener("hashchange", () => {
 export async function update(status) {
   offerChoices("product", status.products.map((product) => product.name));
   offerChoices("class", status.classes);
+  offerChoices("grade", status.grades);
+  byId("grade-filter").hidden = status.grades.length === 0;
   if (lastSeen < 0) offerChoices("class", (await get("labels")).labels);
   // Nor do rows move while the pointer is about to choose one.
   const held = lastSeen >= 0 && (readingOlder || byId("rows").matches(":hover"));

@@ -1,6 +1,6 @@
 // The review view: choosing a part, deciding on it, and undoing that.
 import {get, send} from "./api.js";
-import {byId, el, fill, pill} from "./dom.js";
+import {byId, el, fill, onSegment, pill} from "./dom.js";
 import {moment, words} from "./format.js";
 import {ask, isAsking, toast} from "./prompts.js";
 import {loadQueue, onChoice, queuedIds, scrollToSelected, showQueue} from "./queue.js";
@@ -19,6 +19,8 @@ let labels = [];
 /** @type {number[]} What was decided on this page, latest last. */
 const decided = [];
 let busy = false;
+/** What the next decision gives the part on the screen; empty for the best grade if it passes, and else none that sells. */
+let grade = "";
 let lastSeen = -1;
 
 /**
@@ -30,13 +32,24 @@ function keyButton(key, text, onclick, id = "") {
   return el("button", {id, onclick, title: text}, key && el("kbd", {}, key), text);
 }
 
+/** @param {string[]} grades */
+function gradeChoice(grades) {
+  const row = el("div", {className: "segments grades", id: "grades"},
+    ...["", ...grades].map((value) => el("button", {value}, value ? words(value) : "By verdict")));
+  row.children[0].setAttribute("aria-pressed", "true");
+  onSegment(row, (value) => (grade = value));
+  return row;
+}
+
 /** @param {import("./types.js").Evidence} evidence */
-function showDecision({review, explanation}) {
+function showDecision({review, explanation, grades}) {
+  grade = "";
   byId("decision").hidden = !explanation;
   if (review) {
     fill(byId("decision"),
       el("div", {className: "row"},
         pill(review.route, review.route === "accept" ? "Passed" : words(review.class || "")),
+        review.grade ? el("b", {}, words(review.grade)) : null,
         el("span", {className: "muted"}, `by ${review.reviewer} at ${moment(review.time)}`)),
       keyButton("U", "Undo this review", undo));
     return;
@@ -44,6 +57,8 @@ function showDecision({review, explanation}) {
   const defects = labels.map((label, index) =>
     keyButton(index < KEYED_LABELS ? String(index + 1) : "", words(label), () => decide(label)));
   fill(byId("decision"),
+    grades.length > 0 && el("h3", {}, "Grade"),
+    grades.length > 0 && gradeChoice(grades),
     keyButton("P", "Pass: the part is good", () => decide("good"), "pass"),
     el("h3", {}, "Or name its defect"),
     el("div", {className: "labels"}, ...defects, keyButton("N", "Another…", decideNewLabel)));
@@ -101,13 +116,13 @@ async function decide(label) {
   const boxes = good ? [] : stage.markedBoxes();
   await asReviewer(async (reviewer) => {
     const place = Math.max(0, queuedIds().indexOf(id));
-    await send("POST", `inspections/${id}/review`, {reviewer, label, boxes}).catch(async (error) => {
+    const review = await send("POST", `inspections/${id}/review`, {reviewer, label, boxes, grade}).catch(async (error) => {
       await select(id);  // Someone else may have been first.
       throw error;
     });
     decided.push(id);
-    toast(good ? "accept" : "reject",
-      el("span", {}, el("b", {}, part), good ? " passed" : ` rejected: ${words(label)}`), keyButton("U", "Undo", undo));
+    const outcome = review.route === "accept" ? ` passed${review.grade ? ` as ${review.grade}` : ""}` : ` rejected: ${words(label)}`;
+    toast(review.route, el("span", {}, el("b", {}, part), outcome), keyButton("U", "Undo", undo));
     await loadQueue();
     await select(queuedIds()[place] || queuedIds()[0] || null);
   });

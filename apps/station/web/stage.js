@@ -62,6 +62,9 @@ export async function showPart(shown) {
   zoomedRegion = -1;
   setMarking(false);
   showTabs(shown.shots);
+  const face = shown.explanation && shown.explanation.face;
+  byId("face").hidden = !face;
+  if (face) fill(byId("face"), el("img", {src: face.picture, alt: ""}), `Face ${face.number}, as trained`);
   if (shown.shots.length === 0) {
     fill(byId("shot-caption"));
     viewer.showNothing(shown.explanation ? "No image came for this part." : "This part's images are not kept.");

@@ -21,6 +21,9 @@
  * @property {Region[]} regions
  * @property {string} model
  * @property {boolean} provisional
+ * @property {string | null} [grade]
+ * @property {{calibre: string | null} | null} [size]
+ * @property {{class: string | null} | null} [shade]
  * @property {string} [reviewer]
  * @property {MarkedBox[]} [boxes]
  */
@@ -48,11 +51,21 @@
  */
 
 /**
+ * @typedef {object} Explanation
+ * @property {string} summary
+ * @property {{text: string, reasons: string[]}[]} rules
+ * @property {ExplainedRegion[]} regions
+ * @property {string[]} [measures]
+ * @property {{number: number, picture: string} | null} [face]
+ */
+
+/**
  * @typedef {object} Evidence
  * @property {Result} result
  * @property {Result | null} review
  * @property {Shot[]} shots
- * @property {{summary: string, rules: {text: string, reasons: string[]}[], regions: ExplainedRegion[]} | null} explanation
+ * @property {Explanation | null} explanation
+ * @property {string[]} grades Those of its product.
  */
 
 /** @typedef {{name: string, message: string, latched?: boolean}} Alarm */
@@ -66,6 +79,7 @@
  * @property {boolean} shadow
  * @property {Alarm[]} alarms
  * @property {string[]} classes
+ * @property {string[]} grades
  * @property {{name: string, number: number, file: string, model: string}[]} products
  * @property {number} last_result
  * @property {number} open_reviews

@@ -1,6 +1,6 @@
 // What the model made of a part, and why.
 import {bars, byId, el, fill, pill} from "./dom.js";
-import {degree, moment, percent, words} from "./format.js";
+import {box, degree, moment, percent, words} from "./format.js";
 import {zoomToRegion} from "./stage.js";
 
 const SHOWN_DEFECTS = 2;
@@ -42,6 +42,7 @@ export function showVerdict({result, explanation}) {
   const facts = [
     moment(result.time),
     result.product,
+    box(result),
     result.lot && `lot ${result.lot}`,
     result.attempt > 1 && `attempt ${result.attempt}`,
     result.shadow && "shadow mode",
@@ -57,6 +58,7 @@ export function showVerdict({result, explanation}) {
   const rules = explanation.rules.map((rule) => el("div", {className: "finding"},
     el("b", {}, rule.text), ...rule.reasons.map((reason) => el("p", {}, reason))));
   fill(byId("explanation"),
-    el("h3", {}, "Why"), el("p", {}, explanation.summary), ...rules, ...explanation.regions.map(finding));
+    el("h3", {}, "Why"), el("p", {}, explanation.summary), ...rules, ...explanation.regions.map(finding),
+    ...(explanation.measures || []).map((line) => el("small", {}, line)));
   byId("explanation").scrollTop = 0;
 }

@@ -75,7 +75,9 @@ class ExampleSorter {
   void add(const LabelledImage& image, const ImageMarks& marks) {
     const std::string folder = set_.class_folder(image.name);
     const bool is_masked = image.mask != nullptr && !image.mask->classes.empty();
-    Example example{.image = {set_.folder / image.name, image.name}};
+    Example example{.image = {set_.folder / image.name, image.name}, .shade = printable(shade_folder(image.name))};
+    if (lower_case(folder) == "shades")
+      throw InputError(set_.folder / image.name, "it is in no folder of a shade; move it to shades/NAME/");
     if (const std::string label = marking_label(image); !label.empty()) {
       require_not_good(image, folder, label);
       add_marks(marks, example);

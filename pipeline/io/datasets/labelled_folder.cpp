@@ -29,6 +29,7 @@ LabelledFolder::LabelledFolder(Selection selection, const ClassNumbers& classes,
 }
 
 std::string LabelledFolder::class_folder(const std::string& image) const {
+  if (!shade_folder(image).empty()) return classes_.good_name();
   std::string name = named_folder(image);
   if (name.empty() && !lies_in(image, FolderRole::split) && classes_.is_good(own_name_)) return own_name_;
   // Labelling tools keep the user's own folders below images/, and their own above it.

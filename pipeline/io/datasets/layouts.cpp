@@ -41,6 +41,12 @@ std::string named_folder(std::string_view path) {
   return named == folders.end() ? "" : *named;
 }
 
+std::string shade_folder(std::string_view path) {
+  Names folders = folders_of(path);
+  folders.erase(folders.begin(), std::ranges::find(folders, FolderRole::named, role_of));
+  return folders.size() > 1 && lower_case(folders[0]) == "shades" ? folders[1] : "";
+}
+
 Names place_of(std::string_view path) {
   static const RE2 suffixed("(.+)(?:_images|_labels|_masks|annot)");
   Names place;
@@ -55,7 +61,8 @@ Names place_of(std::string_view path) {
 }
 
 bool can_name_a_defect(const std::string& folder) {
-  return !ClassNumbers("").is_good(folder) && name_key(folder) != "unknown" && role_of(folder) == FolderRole::named;
+  return !ClassNumbers("").is_good(folder) && name_key(folder) != "unknown" && name_key(folder) != "shades" &&
+         role_of(folder) == FolderRole::named;
 }
 
 }  // namespace kilnsight

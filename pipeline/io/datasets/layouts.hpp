@@ -29,6 +29,9 @@ bool lies_in(std::string_view path, FolderRole role);
 /// The first of a file's folders that the user named; empty if there is none.
 std::string named_folder(std::string_view path);
 
+/// The NAME of a file in shades/NAME/; empty for any other.
+std::string shade_folder(std::string_view path);
+
 /// What the path of an image shares with that of its label: the folders in lower case, less images/, labels/ and so on.
 Names place_of(std::string_view path);
 

@@ -34,6 +34,8 @@ std::string explain_in_words(const Inspector& inspector, const Record& record) {
                          *record.score, inspector.score_at(automatic), inspector.score_at(1 - automatic));
     words += "Memberships are degrees from 0 to 1, not probabilities.\n";
   }
+  if (record.face) words += fmt::format("It shows face {} of the print.\n", record.face->number);
+  for (const std::string& line : measures_in_words(record)) words += wording::wrapped(printable(line));
   if (!record.rules.empty()) words += "\nThe plant's rules that fired:\n";
   for (const std::string& rule : rules_in_words(record)) words += wording::wrapped(printable(rule), "  ");
 

@@ -8,6 +8,8 @@
 namespace kilnsight {
 namespace {
 
+constexpr int kFaceSide = 400;
+
 nlohmann::ordered_json region_explanation(const Model& model, const Record& record, const Region& region) {
   nlohmann::ordered_json json;
   json["region"] = &region - record.regions.data();
@@ -42,6 +44,11 @@ nlohmann::ordered_json explanation_json(const Inspector& inspector, const Record
   nlohmann::ordered_json json;
   json["summary"] = explain_route(inspector, record);
   json["rules"] = rules_json(record);
+  json["measures"] = measures_in_words(record);
+  json["face"] = nullptr;
+  if (record.face)
+    json["face"] = {{"number", record.face->number},
+                    {"picture", data_uri(inspector.model().face_picture(*record.face, kFaceSide))}};
   json["regions"] = nlohmann::ordered_json::array();
   for (const std::size_t index : explained_regions(record)) {
     json["regions"].push_back(region_explanation(inspector.model(), record, record.regions[index]));

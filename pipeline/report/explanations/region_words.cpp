@@ -16,7 +16,8 @@ std::vector<std::size_t> explained_regions(const Record& record) {
   std::iota(order.begin(), order.end(), 0);
   std::vector<int> urgency(order.size());
   for (const FiredRule& rule : record.rules) {
-    urgency.at(rule.region) = rule.conclusion == Conclusion::tolerate ? -1 : static_cast<int>(rule.conclusion);
+    if (rule.region)
+      urgency.at(*rule.region) = record.regions.at(*rule.region).tolerated ? -1 : static_cast<int>(rule.conclusion);
   }
   std::ranges::stable_sort(order, std::greater(), [&](std::size_t region) { return urgency[region]; });
   order.resize(std::min<std::size_t>(order.size(), 3));
@@ -47,13 +48,37 @@ std::string deviation_in_words(const FeatureWeight& feature) {
                      feature.deviation < 0 ? "below" : "above");
 }
 
+std::string subject_in_words(const FiredRule& rule) {
+  return rule.region ? fmt::format("region {}", *rule.region + 1) : "the part";
+}
+
+std::vector<std::string> measures_in_words(const Record& record) {
+  std::vector<std::string> lines;
+  if (const auto& size = record.size) {
+    const auto worst = [](const std::array<double, 4>& errors) {
+      return std::abs(*std::ranges::max_element(errors, {}, [](double error) { return std::abs(error); }));
+    };
+    lines.push_back(fmt::format("Sides {:.2f} {}; out of straight by {:.2f}, and of square by {:.2f}.",
+                                fmt::join(size->sides, ", "), record.unit, worst(size->straightness),
+                                worst(size->rectangularity)));
+  }
+  if (const auto& shade = record.shade) {
+    std::string words =
+        fmt::format("Colour L* {:.1f}, a* {:.1f}, b* {:.1f}", shade->colour[0], shade->colour[1], shade->colour[2]);
+    if (shade->delta_e) words += fmt::format("; delta E {:.2f} from the standard", *shade->delta_e);
+    for (const auto& [name, degree] : shade->memberships) words += fmt::format("; shade {} {:.2f}", name, degree);
+    lines.push_back(words + '.');
+  }
+  return lines;
+}
+
 std::vector<std::string> rules_in_words(const Record& record) {
   constexpr std::size_t kMostShown = 4;
   std::vector<FiredRule> rules = record.rules;
   std::ranges::stable_sort(rules, std::greater(), &FiredRule::conclusion);
   std::vector<std::string> lines;
   for (const FiredRule& rule : first_few(rules, kMostShown)) {
-    lines.push_back(fmt::format("{}: strength {:.2f} on region {}, as {}.", rule.text, rule.strength, rule.region + 1,
+    lines.push_back(fmt::format("{}: strength {:.2f} on {}, as {}.", rule.text, rule.strength, subject_in_words(rule),
                                 fmt::join(rule.reasons, "; ")));
   }
   if (rules.size() > kMostShown) lines.push_back(fmt::format("The record lists {} more.", rules.size() - kMostShown));

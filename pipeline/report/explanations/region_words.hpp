@@ -24,4 +24,10 @@ std::string deviation_in_words(const FeatureWeight& feature);
 /// The first few rules that fired, the strictest first, each with its strength and its reasons.
 std::vector<std::string> rules_in_words(const Record& record);
 
+/// "region 2", or "the part".
+std::string subject_in_words(const FiredRule& rule);
+
+/// A sentence on the part's size and one on its colour, where they were measured.
+std::vector<std::string> measures_in_words(const Record& record);
+
 }  // namespace kilnsight

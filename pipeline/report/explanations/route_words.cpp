@@ -4,6 +4,7 @@
 
 #include "base/wording.hpp"
 #include "kilnsight/pipeline/explain.hpp"
+#include "report/explanations/region_words.hpp"
 #include "report/records/record_values.hpp"
 
 namespace kilnsight {
@@ -38,8 +39,8 @@ std::string deciding_rule_in_words(const Record& record) {
     }
   }
   if (strongest == nullptr) return "a rule of the plant applies.";
-  return fmt::format("the plant's rule \"{}\" holds for region {}, with strength {:.2f}.", strongest->text,
-                     strongest->region + 1, strongest->strength);
+  return fmt::format("the plant's rule \"{}\" holds for {}, with strength {:.2f}.", strongest->text,
+                     subject_in_words(*strongest), strongest->strength);
 }
 
 std::string reason_in_words(const Record& record, const RoutingOptions& routing) {
@@ -66,6 +67,9 @@ std::string reason_in_words(const Record& record, const RoutingOptions& routing)
       return deciding_rule_in_words(record);
     case Reason::unfamiliar:
       return record.detail.empty() ? "it is unlike the training images." : record.detail + '.';
+    case Reason::size:
+    case Reason::shade:
+      return record.detail + '.';
     case Reason::unreadable:
       return with_detail("an image could not be used");
     case Reason::no_part:
@@ -86,7 +90,7 @@ std::string reason_in_words(const Record& record, const RoutingOptions& routing)
 
 bool asks_for_another_shot(Reason reason) {
   return reason != Reason::good && reason != Reason::defect && reason != Reason::borderline && reason != Reason::rule &&
-         reason != Reason::unfamiliar;
+         reason != Reason::unfamiliar && reason != Reason::size && reason != Reason::shade;
 }
 
 }  // namespace
@@ -95,6 +99,8 @@ std::string explain_route(const Inspector& inspector, const Record& record) {
   std::string words =
       fmt::format("{}: {}", route_in_words(record.route), reason_in_words(record, inspector.recipe().routing));
   if (record.route == Route::review && asks_for_another_shot(record.reason)) words += " No further shot is allowed.";
+  if (const Names box = box_of(record); record.route == Route::accept && !box.empty())
+    words += fmt::format(" Its box is {}.", fmt::join(box, ", "));
   if (const auto tolerated = std::ranges::count_if(record.regions, &Region::tolerated); tolerated > 0) {
     words += fmt::format(" The plant's rules tolerate {}.", wording::counted(tolerated, "region"));
   }

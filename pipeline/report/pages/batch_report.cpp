@@ -22,6 +22,8 @@ Gallery::Rank rank_worst_first(const Record& record) {
     case Reason::defect:
     case Reason::rule:
     case Reason::unfamiliar:
+    case Reason::size:
+    case Reason::shade:
       return {1, by_score};
     case Reason::ambiguous:
     case Reason::borderline:
@@ -66,6 +68,8 @@ std::filesystem::path BatchReport::write() const {
     tile["share"] = wording::percent(static_cast<double>(count) / static_cast<double>(total));
     tile["reasons"] = counts_->reasons(route);
   }
+  page["has_boxes"] = !counts_->boxes().empty();
+  for (const auto& [name, count] : counts_->boxes()) page["boxes_filled"].push_back({{"name", name}, {"count", count}});
   page["selection"] = gallery_->size() < total
                           ? fmt::format("The worst {} of {} parts; the records hold them all", gallery_->size(), total)
                           : "All parts, worst first";

@@ -13,6 +13,7 @@
 #include "report/explanations/view_frames.hpp"
 #include "report/pages/page.hpp"
 #include "report/pictures/pictures.hpp"
+#include "report/records/record_values.hpp"
 
 namespace kilnsight {
 namespace {
@@ -51,8 +52,7 @@ ordered_json view_values(const Record& record, const Evidence& view, const cv::M
 }
 
 /// The explanation's regions, with its numbers as a page shows them.
-ordered_json region_values(const Gallery::Entry& entry) {
-  ordered_json regions = explanation_json(entry.inspector, entry.record)["regions"];
+ordered_json region_values(ordered_json regions) {
   for (ordered_json& region : regions) {
     const int index = region["region"];
     region["number"] = index + 1;
@@ -77,6 +77,7 @@ ordered_json verdict_values(const Gallery::Entry& entry) {
   json["route"] = name_of(record.route);
   json["reason"] = name_of(record.reason);
   json["remark"] = entry.remark;
+  json["box"] = box_of(record);
   json["summary"] = explain_route(entry.inspector, record);
   json["judged"] = record.score.has_value();
   json["score"] = degree_text(record.score.value_or(0));
@@ -110,7 +111,10 @@ ordered_json card_values(const Gallery::Entry& entry) {
   const Record& record = entry.record;
   ordered_json card = verdict_values(entry);
   const std::vector<std::size_t> explained = explained_regions(record);
-  ordered_json regions = region_values(entry);
+  const ordered_json explanation = explanation_json(entry.inspector, record);
+  card["measures"] = explanation["measures"];
+  if (record.face) card["face"] = explanation["face"];
+  ordered_json regions = region_values(explanation["regions"]);
   ordered_json views = ordered_json::array();
   std::map<std::size_t, ordered_json> thumbnails;
   for (const auto& [view, overlay] : entry.views) {

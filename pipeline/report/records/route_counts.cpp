@@ -3,11 +3,15 @@
 #include <fmt/format.h>
 
 #include "base/wording.hpp"
-#include "kilnsight/pipeline/names.hpp"
+#include "report/records/record_values.hpp"
 
 namespace kilnsight {
 
-void RouteCounts::add(const Record& record) { ++counts_[{record.route, record.reason}]; }
+void RouteCounts::add(const Record& record) {
+  ++counts_[{record.route, record.reason}];
+  const Names box = box_of(record);
+  if (record.route == Route::accept && !box.empty()) ++boxes_[fmt::to_string(fmt::join(box, ", "))];
+}
 
 std::size_t RouteCounts::total() const {
   std::size_t sum = 0;

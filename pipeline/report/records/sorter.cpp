@@ -1,6 +1,6 @@
 #include "report/records/sorter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,7 +11,7 @@
 #include "base/text.hpp"
 #include "base/wording.hpp"
 #include "io/images/image_file.hpp"
-#include "kilnsight/pipeline/names.hpp"
+#include "report/records/record_values.hpp"
 
 namespace kilnsight {
 namespace {
@@ -32,6 +32,12 @@ bool have_same_bytes(const fs::path& first, const fs::path& second) {
 Sorter::Sorter(const fs::path& folder, Method method, Notify warn) : method_(method), warn_(std::move(warn)) {
   prepare_output_folder(folder);
   folder_ = fs::canonical(folder);
+  const fs::path accepted = name_of(Route::accept);
+  accepted_bins_ = {accepted};
+  std::error_code missing;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder_ / accepted, missing)) {
+    if (entry.is_directory(missing)) accepted_bins_.push_back(accepted / entry.path().filename());
+  }
 }
 
 bool Sorter::holds(const fs::path& path) const {
@@ -56,26 +62,28 @@ void Sorter::leave_out_sorted(const std::vector<fs::path>& given, std::vector<Pa
                     printable(folder_.string())));
 }
 
-void Sorter::add(const Part& part, Route route) const {
-  for (const ImageFile& image : part.images) add(image, route);
+void Sorter::add(const Part& part, const Record& record) const {
+  fs::path bin = name_of(record.route);
+  std::string box = fmt::to_string(fmt::join(box_of(record), "_"));
+  std::ranges::replace(box, ' ', '-');
+  if (record.route == Route::accept && !box.empty()) bin /= box;
+  for (const ImageFile& image : part.images) add(image, bin);
 }
 
-void Sorter::add(const ImageFile& image, Route route) const {
+void Sorter::add(const ImageFile& image, const fs::path& bin) const {
   std::error_code error;
   if (!fs::is_regular_file(image.path, error) || ::access(image.path.c_str(), R_OK) != 0 ||
       fs::file_size(image.path, error) > kMaxImageBytes) {
     warn_(fmt::format("{} cannot be read, so it is not sorted", printable(image.path.string())));
     return;
   }
-  const fs::path wanted = place_below(folder_, name_of(route) / fs::path(image.name).relative_path());
-  if (route != Route::accept) {
-    const fs::path accepted = folder_ / name_of(Route::accept) / fs::path(image.name).relative_path();
-    if (have_same_bytes(image.path, accepted)) {
-      warn_(fmt::format("{} is left from an earlier run, and its route is now {}", printable(accepted.string()),
-                        name_of(route)));
-    }
+  const fs::path name = fs::path(image.name).relative_path();
+  const fs::path wanted = place_below(folder_, bin / name);
+  for (const fs::path& earlier : accepted_bins_) {
+    if (earlier == bin || !have_same_bytes(image.path, folder_ / earlier / name)) continue;
+    warn_(fmt::format("{} is left from an earlier run, and its route is now {}",
+                      printable((folder_ / earlier / name).string()), printable(bin.string())));
   }
-
   fs::path target = wanted;
   for (int number = 2; fs::exists(fs::symlink_status(target)); ++number) {
     if (have_same_bytes(image.path, target)) return;

@@ -170,7 +170,7 @@ std::vector<Bag> pick_from_frames(const TrainingContext& context, Pick pick) {
   for_each_frame(
       context.frames, context.recipe.capture, context.progress, [](int) { return true; },
       [&](int index, const cv::Mat& pixels) {
-        features::ImagePyramid pyramid(pixels, context.frames[index].seen.capture);
+        features::ImagePyramid pyramid(context.frames[index].without_print(pixels), context.frames[index].seen.capture);
         pick(index, pyramid.at(context.descriptor->reduction), picked[index]);
       });
   std::vector<Bag> bags;

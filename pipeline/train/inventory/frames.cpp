@@ -11,6 +11,15 @@
 #include "kilnsight/pipeline/error.hpp"
 
 namespace kilnsight {
+namespace {
+
+cv::Mat inspected_pixels(const std::vector<cv::Mat>& pages, const TrainingFrame& frame, const CaptureOptions& options) {
+  if (frame.page >= std::ssize(pages) || pages[frame.page].size() != frame.seen.size)
+    throw InputError(frame.example->image.path, "the file changed during training");
+  return evenly_lit(pages[frame.page], options)(frame.area);
+}
+
+}  // namespace
 
 std::map<int, cv::Mat> masks_by_class(const TrainingFrame& frame) {
   const cv::Mat labels = read_mask(*frame.example, frame.seen.size)(frame.area);
@@ -42,21 +51,21 @@ void for_each_image(std::size_t count, ProgressMeter& progress, const std::funct
   });
 }
 
+cv::Mat read_pixels(const TrainingFrame& frame, const CaptureOptions& options) {
+  return inspected_pixels(read_frames(frame.example->image.path, options), frame, options);
+}
+
 void for_each_frame(std::span<const TrainingFrame> frames, const CaptureOptions& options, ProgressMeter& progress,
                     const std::function<bool(int)>& wanted, const std::function<void(int, const cv::Mat&)>& visit) {
   for_each_image(frames.size(), progress, [&](std::size_t first) {
-    if (frames[first].page != 0) return;
     const Example* example = frames[first].example;
+    if (first > 0 && frames[first - 1].example == example) return;
     std::vector<cv::Mat> pages;
     for (auto index = static_cast<int>(first); index < std::ssize(frames) && frames[index].example == example;
          ++index) {
       if (!wanted(index)) continue;
       if (pages.empty()) pages = read_frames(example->image.path, options);
-      const TrainingFrame& frame = frames[index];
-      if (frame.page >= std::ssize(pages) || pages[frame.page].size() != frame.seen.size) {
-        throw InputError(example->image.path, "the file changed during training");
-      }
-      visit(index, pages[frame.page](frame.area));
+      visit(index, inspected_pixels(pages, frames[index], options));
     }
   });
 }

@@ -7,6 +7,7 @@
 #include "checks/check.hpp"
 #include "kilnsight/features/descriptor.hpp"
 #include "kilnsight/pipeline/dataset.hpp"
+#include "prints/prints.hpp"
 #include "train/progress.hpp"
 #include "train/synthesis/surface_look.hpp"
 
@@ -32,6 +33,12 @@ struct TrainingFrame {
   /// Equal for frames of one part, whether their names or their pixels say so.
   int part = 0;
   int fold = 0;
+  /// Of a good frame: its print's thumbnail in 16-bit floats, its shade if it has one, and what its face adds to that.
+  cv::Mat thumbnail;
+  std::string shade;
+  features::Lab tint;
+  /// The faces that it is compared with; null if the product has none.
+  const Prints* prints = nullptr;
 
   int label() const { return example->label; }
   bool good() const { return label() == kGood; }
@@ -41,6 +48,9 @@ struct TrainingFrame {
   }
   /// Whether some of its surface is known to be good.
   bool shows_good() const { return good() || located; }
+  cv::Mat without_print(const cv::Mat& pixels) const {
+    return prints != nullptr ? prints->without_print(pixels, seen) : pixels;
+  }
 };
 
 /// For each class in a frame's mask, its pixels in the inspected area as 255.
@@ -56,7 +66,10 @@ bool is_scarce(std::span<const TrainingFrame> frames, const features::Descriptor
 /// one image before it starts another, which bounds memory.
 void for_each_image(std::size_t count, ProgressMeter& progress, const std::function<void(std::size_t)>& visit);
 
-/// The same with the index and the inspected pixels of each frame that is `wanted`.
+/// The inspected pixels of a frame, evenly lit. Throws InputError.
+cv::Mat read_pixels(const TrainingFrame& frame, const CaptureOptions& options);
+
+/// As `for_each_image`, with the index and those pixels of each frame that is `wanted`.
 void for_each_frame(std::span<const TrainingFrame> frames, const CaptureOptions& options, ProgressMeter& progress,
                     const std::function<bool(int)>& wanted, const std::function<void(int, const cv::Mat&)>& visit);
 

@@ -25,7 +25,13 @@ struct FirstLook {
   std::string problem;
 };
 
-FirstLook look_at(const Example& example, const CaptureOptions& options) {
+void add_thumbnail(const cv::Mat& pixels, const Recipe& recipe, TrainingFrame& frame) {
+  if (const auto corners = frame.seen.corners(); corners && frame.good() && recipe.prints.find)
+    features::print_thumbnail(pixels, *corners).convertTo(frame.thumbnail, CV_16F);
+}
+
+FirstLook look_at(const Example& example, const Recipe& recipe) {
+  const CaptureOptions& options = recipe.capture;
   std::vector<cv::Mat> pages;
   try {
     pages = read_frames(example.image.path, options);
@@ -35,14 +41,17 @@ FirstLook look_at(const Example& example, const CaptureOptions& options) {
   FirstLook look;
   for (const cv::Mat& pixels : pages) {
     TrainingFrame frame{.example = &example, .page = static_cast<int>(look.pages.size())};
+    cv::Mat lit;
     try {
       frame.area = inspected_area(pixels.size(), options);
+      lit = evenly_lit(pixels, options);
     } catch (const InputError& error) {
       return {.problem = InputError(example.image.path, error.what()).what()};
     }
-    frame.seen = observe(pixels, frame.area, options.find_part);
+    frame.seen = observe(pixels, lit, frame.area, recipe, options.find_part);
     frame.seen.integrity.digest = {};
-    frame.look = SurfaceLook::measure(pixels(frame.area), frame.seen.capture);
+    frame.look = SurfaceLook::measure(lit(frame.area), frame.seen.capture);
+    add_thumbnail(lit(frame.area), recipe, frame);
     frame.fair = !chosen_by_review(example.image.path);
     frame.digest = frame_digest(pixels);
     frame.located = !example.marks.empty() || !read_mask(example, pixels.size()).empty();
@@ -52,8 +61,42 @@ FirstLook look_at(const Example& example, const CaptureOptions& options) {
   return look;
 }
 
-// Joins the frames that share a name's part or a group of near-duplicates, and numbers the parts from 0.
-void number_parts(std::vector<TrainingFrame>& frames, const std::vector<int>& lookalikes) {
+// Where few images show a background, those few were mistaken: a dark band or a shadow is surface too. Where most
+// outlines leave much out, that would go unseen. Either way, the whole frame is inspected.
+void settle_outlines(Inventory& found, const Recipe& recipe, const Notify& warn, ProgressMeter& progress) {
+  const auto on_background = [&](int frame) { return found.frames[frame].seen.capture.outline.on_background; };
+  const auto count_of = [&](bool (*test)(const features::Outline&)) {
+    return std::ranges::count_if(found.frames,
+                                 [&](const TrainingFrame& frame) { return test(frame.seen.capture.outline); });
+  };
+  const auto outlined = count_of([](const features::Outline& outline) { return outline.on_background; });
+  const bool shows_parts = 3 * outlined > std::ssize(found.frames);
+  found.find_part = shows_parts &&
+                    2 * count_of([](const features::Outline& outline) { return outline.leaves_much_out(); }) < outlined;
+  if (warn && shows_parts && !found.find_part) {
+    warn(
+        "most images show several parts, a dark border or too little contrast for one outline, so the whole frame is "
+        "inspected");
+  }
+  if (warn && found.find_part &&
+      2 * count_of([](const features::Outline& outline) { return outline.cut; }) > outlined) {
+    warn(
+        "in most images the outline runs out of the frame, so breaks may go unseen; look at it with `kilnsight check "
+        "-o`");
+  }
+  if (found.find_part) return;
+  for_each_frame(found.frames, recipe.capture, progress, on_background, [&](int index, const cv::Mat& pixels) {
+    TrainingFrame& frame = found.frames[index];
+    frame.seen.capture = features::measure_capture(pixels, false);
+    frame.seen.gauging.reset();
+    add_thumbnail(pixels, recipe, frame);
+  });
+}
+
+}  // namespace
+
+void number_parts(std::span<TrainingFrame> frames, std::span<const Fingerprint> fingerprints) {
+  const std::vector<int> lookalikes = group_shots(fingerprints);
   Groups parts(frames.size());
   std::map<std::string_view, int> by_name;
   std::map<int, int> by_look;
@@ -80,41 +123,10 @@ void warn_of_joined(std::span<const TrainingFrame> frames, const Notify& warn) {
                    wording::counted(first_of_part.size(), "part"), first_of_part.size() + joined.size()));
 }
 
-// Where few images show a background, those few were mistaken: a dark band or a shadow is surface too. Where most
-// outlines leave much out, that would go unseen. Either way, the whole frame is inspected.
-void settle_outlines(Inventory& found, const CaptureOptions& options, const Notify& warn, ProgressMeter& progress) {
-  const auto on_background = [&](int frame) { return found.frames[frame].seen.capture.outline.on_background; };
-  const auto count_of = [&](bool (*test)(const features::Outline&)) {
-    return std::ranges::count_if(found.frames,
-                                 [&](const TrainingFrame& frame) { return test(frame.seen.capture.outline); });
-  };
-  const auto outlined = count_of([](const features::Outline& outline) { return outline.on_background; });
-  const bool shows_parts = 3 * outlined > std::ssize(found.frames);
-  found.find_part = shows_parts &&
-                    2 * count_of([](const features::Outline& outline) { return outline.leaves_much_out(); }) < outlined;
-  if (warn && shows_parts && !found.find_part) {
-    warn(
-        "most images show several parts, a dark border or too little contrast for one outline, so the whole frame is "
-        "inspected");
-  }
-  if (warn && found.find_part &&
-      2 * count_of([](const features::Outline& outline) { return outline.cut; }) > outlined) {
-    warn(
-        "in most images the outline runs out of the frame, so breaks may go unseen; look at it with `kilnsight check "
-        "-o`, and leave any rails out with capture.region");
-  }
-  if (found.find_part) return;
-  for_each_frame(found.frames, options, progress, on_background, [&](int index, const cv::Mat& pixels) {
-    found.frames[index].seen.capture = features::measure_capture(pixels, false);
-  });
-}
-
-}  // namespace
-
 Inventory take_inventory(const Dataset& dataset, const Recipe& recipe, const Notify& warn, ProgressMeter& progress) {
   std::vector<FirstLook> looks(dataset.examples.size());
   for_each_image(looks.size(), progress,
-                 [&](std::size_t index) { looks[index] = look_at(dataset.examples[index], recipe.capture); });
+                 [&](std::size_t index) { looks[index] = look_at(dataset.examples[index], recipe); });
 
   Inventory found;
   std::vector<Fingerprint> fingerprints;
@@ -124,9 +136,8 @@ Inventory take_inventory(const Dataset& dataset, const Recipe& recipe, const Not
     std::ranges::move(look.fingerprints, std::back_inserter(fingerprints));
   }
   if (found.frames.empty()) return found;
-  number_parts(found.frames, group_shots(fingerprints));
-  warn_of_joined(found.frames, warn);
-  settle_outlines(found, recipe.capture, warn, progress);
+  number_parts(found.frames, fingerprints);
+  settle_outlines(found, recipe, warn, progress);
 
   return found;
 }

@@ -131,6 +131,18 @@ AlphaMask place_band(const DefectParameters& defect, cv::Size frame, const featu
   return rasterise(path, 0, std::max(defect.blur, defect.size * log_uniform(random, 0.05, 0.4)), frame);
 }
 
+// Along one of the part's axes, with sharp edges.
+AlphaMask place_stripe(const DefectParameters& defect, cv::Size frame, const features::Outline& outline,
+                       cv::RNG& random) {
+  const bool upright = chance(random, 0.5);
+  const cv::Point2d across = heading(outline.pose.angle * CV_PI / 180 + (upright ? 0 : CV_PI / 2));
+  const cv::Size2d size = outline.pose.size;
+  const cv::Point2d along = cv::Point2d(-across.y, across.x) * ((upright ? size.height : size.width) / 2);
+  const cv::Point2d middle =
+      cv::Point2d(outline.pose.center) + across * (random.uniform(-0.48, 0.48) * (upright ? size.width : size.height));
+  return rasterise({middle - along, middle + along}, defect.size, defect.blur, frame);
+}
+
 }  // namespace
 
 cv::Point2d point_inside(const features::Outline& outline, double margin, cv::RNG& random) {
@@ -171,6 +183,8 @@ AlphaMask place_defect(const DefectParameters& defect, cv::Size frame, const fea
       return blob(point_inside(outline, 0, random), 2, defect.size * random.uniform(0.1, 0.35));
     case DefectKind::band:
       return place_band(defect, frame, outline, random);
+    case DefectKind::stripe:
+      return place_stripe(defect, frame, outline, random);
     case DefectKind::bald:
     case DefectKind::rough:
       return blob(point_inside(outline, 0, random), 2, random.uniform(1.0, 4.0));

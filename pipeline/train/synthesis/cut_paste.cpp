@@ -77,7 +77,8 @@ std::vector<CutOut> cut_out_defects(std::span<const TrainingFrame> frames, const
   std::vector<std::vector<CutOut>> each(frames.size());
   for_each_frame(
       frames, options, progress, [&](int source) { return masked(frames[source]) && source % spacing == 0; },
-      [&](int source, const cv::Mat& frame) {
+      [&](int source, const cv::Mat& pixels) {
+        const cv::Mat frame = frames[source].without_print(pixels);
         for (const auto& [label, marked] : masks_by_class(frames[source]))
           add_cut_outs(frame, frames[source], label, marked, each[source]);
       });

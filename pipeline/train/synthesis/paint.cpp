@@ -47,7 +47,8 @@ cv::Mat1f relief_of(const DefectParameters& defect, cv::Size size, cv::RNG& rand
   // A scratch may skip.
   if (defect.kind == DefectKind::scratch && defect.size > 100 && chance(random, 0.5))
     return cv::min(cv::max(lumps * 4, 0), 1.2) * defect.contrast;
-  const bool soft = defect.kind == DefectKind::stain || defect.kind == DefectKind::band;
+  const bool soft =
+      defect.kind == DefectKind::stain || defect.kind == DefectKind::band || defect.kind == DefectKind::stripe;
   return (lumps * random.uniform(0.0, soft                               ? 0.02
                                       : defect.kind == DefectKind::patch ? 0.15
                                                                          : 0.35) +

@@ -30,7 +30,13 @@ constexpr KindOptions kKinds[] = {
     {rough, 3, 20, 150, 0.8, 0.022, 2.6, 0.25, 0},
 };
 
-const KindOptions& options_of(DefectKind kind) { return *std::ranges::find(kKinds, kind, &KindOptions::kind); }
+// What a printer leaves from one edge to the other: the line of a blocked nozzle, or the band of a weak head.
+constexpr KindOptions kStripes{stripe, 0, 1, 60, 0.3, 0.03, 1.5, 0.25, 0.4};
+constexpr double kStripeShare = 0.08;
+
+const KindOptions& options_of(DefectKind kind) {
+  return kind == stripe ? kStripes : *std::ranges::find(kKinds, kind, &KindOptions::kind);
+}
 
 const KindOptions& random_kind(cv::RNG& random) {
   double total = 0;
@@ -58,7 +64,7 @@ double faintest_contrast(const DefectParameters& defect, const Canvas& canvas) {
 }  // namespace
 
 DefectParameters random_defect(const Canvas& canvas, cv::RNG& random) {
-  const KindOptions& options = random_kind(random);
+  const KindOptions& options = canvas.printed && chance(random, kStripeShare) ? kStripes : random_kind(random);
   const double most = std::min(options.most_size, options.most_of_part * canvas.part_width);
   DefectParameters defect{options.kind, log_uniform(random, std::min(options.least_size, most / 2), most),
                           log_uniform(random, 1, options.kind == crack ? 3.5 : 5), 0,

@@ -195,7 +195,7 @@ Scene plain_scene(const features::ImagePyramid::Level& level, const TrainingFram
 }
 
 Canvas canvas_of(const TrainingFrame& source, const features::Descriptor& descriptor) {
-  return {source.look, descriptor.reduction, source.part_width() / descriptor.reduction};
+  return {source.look, descriptor.reduction, source.part_width() / descriptor.reduction, source.seen.printed};
 }
 
 bool add_synthetic_defect(const DefectParameters& defect, int label, Scene& scene, cv::RNG& random) {

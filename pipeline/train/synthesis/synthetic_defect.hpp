@@ -6,12 +6,12 @@
 
 namespace kilnsight {
 
-enum class DefectKind { spot, scratch, crack, chip, patch, stain, band, bald, rough };
+enum class DefectKind { spot, scratch, crack, chip, patch, stain, band, bald, rough, stripe };
 
 /// A synthetic defect. Lengths are in the pixels of the frame that it is painted on.
 struct DefectParameters {
   DefectKind kind = DefectKind::spot;
-  /// A line's length, a band's width, or any other kind's diameter.
+  /// A line's length, a band's or a stripe's width, or any other kind's diameter.
   double size = 0;
   /// Of a line.
   double width = 0;
@@ -30,6 +30,7 @@ struct Canvas {
   int reduction = 1;
   /// The part's shorter side, in this level's pixels.
   double part_width = 0;
+  bool printed = false;
 };
 
 /// Of any kind, of a size that suits the level, and from faint to plain.

@@ -41,6 +41,8 @@ struct ColourHistogram {
   float blueness = 0;
   /// The share of the part in each of kColourBins: how much print, hole and stain it has.
   std::array<float, kColourBins.size()> shares{};
+  /// Its mean blue, green and red, from 0 to 1: the one thing here that depends on the exposure.
+  cv::Vec3f mean;
 };
 
 /// From a sample of the pixels in each row's span.

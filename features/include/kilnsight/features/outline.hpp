@@ -18,6 +18,8 @@ struct Outline {
   bool on_background = false;
   /// Whether a part on a background runs out of the frame.
   bool cut = false;
+  /// Whether it is on a background, and has four nearly straight sides.
+  bool rectangular = false;
   /// The largest other piece that lies whole in the frame, as a share of the part's area. It is not inspected.
   double other_piece = 0;
   /// The share of a band just outside the outline that is not background either, as at a lump or a dark border.
@@ -42,5 +44,8 @@ Outline find_outline(const cv::Mat& frame);
 
 /// The pixels of each row of a frame that lie within the outline; empty for a row that misses it.
 std::vector<cv::Range> part_spans(const Outline& outline, cv::Size frame);
+
+/// The same pixels as 255, and the others as 0.
+cv::Mat1b part_mask(const Outline& outline, cv::Size frame);
 
 }  // namespace kilnsight::features

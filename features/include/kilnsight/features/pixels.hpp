@@ -7,6 +7,8 @@
 namespace kilnsight::features {
 
 /// Of blue, green and red.
+inline const cv::Matx13f kLumaWeights(0.125F, 0.5625F, 0.3125F);
+
 template <class Colour>
 float luma_of(const Colour& colour) {
   return 0.125F * colour[0] + 0.5625F * colour[1] + 0.3125F * colour[2];

@@ -17,17 +17,28 @@ struct Condition {
   std::string variable;
   std::string term;
   bool negated = false;
+  /// As in "count of pinhole"; empty if the variable is of nothing.
+  std::string subject;
 };
 
 struct Rule {
   /// Joined by OR; the conditions within each are joined by AND.
   std::vector<std::vector<Condition>> alternatives;
   std::string conclusion;
+  /// As in "THEN grade second"; empty if the conclusion is one word.
+  std::string conclusion_value;
+};
+
+enum class Grammar {
+  /// Each variable and the conclusion are one name.
+  words,
+  /// A variable may be several words and be "of" something, and the conclusion may have a value.
+  phrases,
 };
 
 /// Reads "IF a is A AND b is not B OR c is C THEN d". Keywords are in any case, AND binds before OR, and a name with
 /// spaces stands in double quotes. Throws std::invalid_argument.
-Rule parse_rule(const std::string& text);
+Rule parse_rule(const std::string& text, Grammar grammar = Grammar::words);
 std::string to_text(const Rule& rule);
 
 /// Throws std::invalid_argument, naming the terms that there are.

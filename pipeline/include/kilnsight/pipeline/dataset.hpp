@@ -42,6 +42,8 @@ struct Example {
   MaskPalette palette;
   /// Whether `parts.pattern` gave `part`.
   bool part_is_given = false;
+  /// For a good image in shades/NAME/, that name.
+  std::string shade;
 };
 
 struct Dataset {

@@ -8,6 +8,8 @@
 #include "kilnsight/features/capture.hpp"
 #include "kilnsight/features/fingerprint.hpp"
 #include "kilnsight/features/frame_integrity.hpp"
+#include "kilnsight/features/shade.hpp"
+#include "kilnsight/features/size.hpp"
 
 namespace kilnsight {
 
@@ -25,6 +27,42 @@ enum class Reason {
   missing_view,
   repeated_frame,
   damaged_frame,
+  size,
+  shade,
+};
+
+/// A degree from 0 to 1, not a probability.
+struct Membership {
+  std::string class_name;
+  double degree = 0;
+};
+
+struct Shade {
+  /// The part's mean colour.
+  features::Lab colour;
+  /// Its CMC difference from the standard of its face and shade; unset if it has none.
+  std::optional<double> delta_e;
+  /// One for each of Model::shades().
+  std::vector<Membership> memberships;
+
+  /// Of the highest membership; empty if there is none.
+  std::string name() const {
+    return memberships.empty() ? "" : std::ranges::max_element(memberships, {}, &Membership::degree)->class_name;
+  }
+};
+
+/// The face of a print that a tile shows.
+struct FaceSeen {
+  /// From 1.
+  int number = 0;
+  /// Clockwise quarter turns from the face as the model keeps it.
+  int turn = 0;
+};
+
+/// A size or a shade that is out of tolerance.
+struct Deviation {
+  Reason reason = Reason::size;
+  std::string words;
 };
 
 struct PrototypeMatch {
@@ -55,6 +93,8 @@ struct Finding {
   double breadth = 0;
   /// Difference in brightness from the surface around it, as a share of that surface's.
   double contrast = 0;
+  /// How many separate marks it holds, as where pinholes lie close together.
+  int marks = 1;
   /// Why the strongest cell looks defective, strongest first. Only an image's strongest findings have these.
   std::vector<PrototypeMatch> prototypes;
   std::vector<FeatureWeight> features;
@@ -83,9 +123,14 @@ struct Evidence {
   std::optional<Reason> fault = Reason::unreadable;
   std::string detail;
   std::optional<Mismatch> mismatch;
+  std::optional<Deviation> deviation;
   std::vector<Measurement> measurements;
   cv::Size size;
   features::Capture capture;
+  std::optional<FaceSeen> face;
+  /// In millimetres with a calibrated camera, and otherwise in pixels.
+  std::optional<features::PartSize> part_size;
+  std::optional<Shade> shade;
   /// These tell whether another frame is the same exposure, or the same surface. The second is taken only where a part
   /// must have views of several areas.
   features::FrameDigest digest;

@@ -17,7 +17,8 @@ std::string explain_in_words(const Inspector& inspector, const Record& record);
 /// The explanation for a page. Every string but `picture`, a data: URI, is plain text that the page must escape.
 ///
 ///     {"summary": "...",
-///      "rules": [{"text", "conclusion", "strength", "region", "reasons": ["..."]}],
+///      "rules": [{"text", "conclusion", "strength", "region", "reasons": ["..."], "grade"}],
+///      "measures": ["..."], "face": {"number", "picture"} or null,
 ///      "regions": [{"region", "class", "membership", "tolerated", "summary",
 ///                   "prototypes": [{"class", "membership", "file", "drawn", "picture"}],
 ///                   "features": [{"name", "meaning", "deviation", "share"}]}]}

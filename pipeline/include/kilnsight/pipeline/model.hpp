@@ -35,6 +35,12 @@ class Model {
   /// "good", the trained defect classes, then "unknown".
   const std::vector<std::string>& classes() const;
   const std::vector<Prototype>& prototypes() const;
+  /// The names of the shades that were taught or found; none for a product of one shade.
+  const std::vector<std::string>& shades() const;
+  /// How many faces the product's print has; zero if it does not repeat.
+  int faces() const;
+  /// In BGR, turned as the tile lay.
+  cv::Mat face_picture(const FaceSeen& face, int longest_side) const;
   /// A sentence for each check that the model lacks, as one from an earlier release may. Show them wherever it is used.
   std::vector<std::string> cautions() const;
   /// Whether a frame with these very pixels was among the training images.

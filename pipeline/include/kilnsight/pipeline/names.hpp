@@ -17,10 +17,11 @@ enum class TrainingStage;
 // in its own namespace.
 inline Names spellings(Route) { return {"accept", "review", "resample", "reject"}; }
 inline Names spellings(Reason) {
-  return {"good",    "defect",   "borderline", "ambiguous",    "rule",           "unfamiliar",   "unreadable",
-          "no_part", "exposure", "blur",       "missing_view", "repeated_frame", "damaged_frame"};
+  return {"good",         "defect",         "borderline",    "ambiguous", "rule",
+          "unfamiliar",   "unreadable",     "no_part",       "exposure",  "blur",
+          "missing_view", "repeated_frame", "damaged_frame", "size",      "shade"};
 }
-inline Names spellings(Conclusion) { return {"tolerate", "review", "reject"}; }
+inline Names spellings(Conclusion) { return {"tolerate", "grade", "review", "reject"}; }
 inline Names spellings(TrainingStage) { return {"reading", "sampling", "mining", "fitting", "calibrating"}; }
 inline Names spellings(Bayer) { return {"none", "rggb", "bggr", "grbg", "gbrg"}; }
 inline Names spellings(Level) { return {"cell", "image"}; }

@@ -1,19 +1,25 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <opencv2/core/types.hpp>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "kilnsight/features/camera.hpp"
 #include "kilnsight/fuzzy/choices.hpp"
 #include "kilnsight/pipeline/error.hpp"
 
 namespace kilnsight {
 
 enum class Bayer { none, rggb, bggr, grbg, gbrg };
+
+using Rgb = std::array<double, 3>;
 
 struct CaptureOptions {
   /// Whether to look for the part against a background; if not, the whole frame is surface.
@@ -25,6 +31,40 @@ struct CaptureOptions {
   /// Values in 16-bit files run from 0 to 2^bit_depth - 1. If unset, a frame that may hold fewer bits is refused.
   std::optional<int> bit_depth;
   Bayer bayer = Bayer::none;
+  /// A file from `kilnsight calibrate`, and its content. A model keeps the content, so the file is read only once.
+  std::string calibration;
+  std::shared_ptr<const features::Camera> camera;
+  /// Something white that lies in every frame, and its usual colour from 0 to 1, which training measures.
+  std::optional<cv::Rect> white_patch;
+  std::optional<Rgb> white_colour;
+  /// Every frame is multiplied by these. `kilnsight relight` sets them after a change of lamp.
+  std::optional<Rgb> gains;
+};
+
+struct PrintOptions {
+  /// Whether training looks for faces that repeat.
+  bool find = true;
+};
+
+/// A range of a part's length.
+struct Calibre {
+  std::string name;
+  double least = 0;
+  double most = 0;
+};
+
+/// In the records' unit.
+struct SizeOptions {
+  /// The longer side is its width. If unset, the usual size of the training parts.
+  std::optional<cv::Size2d> nominal;
+  std::vector<Calibre> calibres;
+
+  std::vector<std::string> calibre_names() const;
+};
+
+struct ShadeOptions {
+  /// How many shades fuzzy c-means is to find among the good parts. Unset means `auto`.
+  std::optional<int> find = 1;
 };
 
 enum class Level { cell, image };
@@ -87,6 +127,20 @@ struct GradingOptions {
   fuzzy::Conjunction conjunction = fuzzy::Conjunction::min;
   /// Of the terms' lengths and areas.
   Unit unit = Unit::as_records;
+  /// The best comes first.
+  std::vector<std::string> grades;
+  /// If empty, all grades but the last.
+  std::vector<std::string> sellable;
+
+  bool sells(const std::string& grade) const {
+    return sellable.empty() ? grade != grades.back() : std::ranges::count(sellable, grade) > 0;
+  }
+
+  /// Of a part that nothing else grades: the best if it is sold, and else the last, unless that is sold too.
+  std::optional<std::string> usual_grade(bool sold) const {
+    if (grades.empty() || (!sold && sells(grades.back()))) return std::nullopt;
+    return sold ? grades.front() : grades.back();
+  }
 };
 
 struct StageOptions {
@@ -110,6 +164,9 @@ using CheckOptions = std::map<std::string, Tolerance>;
 struct Recipe {
   CaptureOptions capture;
   CheckOptions checks;
+  PrintOptions prints;
+  SizeOptions size;
+  ShadeOptions shades;
   StageOptions stages;
   fuzzy::Scaling normalisation = fuzzy::Scaling::zscore;
   ClassifierOptions classifier;
@@ -133,7 +190,7 @@ Recipe load_recipe(const RecipeChanges& changes);
 /// Applies the rules of a recipe file to one that was built in C++. Throws InputError.
 void check_recipe(const Recipe& recipe);
 
-/// A trained model's recipe with changes to routing, parts, grading, the pixel size or how files are stored.
+/// A trained model's recipe with changes to routing, parts, grading, tolerances, sizes, or how frames are captured.
 /// Throws InputError for a change that needs training again.
 Recipe adjust_recipe(const Recipe& trained, const RecipeChanges& changes);
 

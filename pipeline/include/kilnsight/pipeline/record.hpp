@@ -9,10 +9,16 @@
 
 namespace kilnsight {
 
-/// A degree from 0 to 1, not a probability.
-struct Membership {
-  std::string class_name;
-  double degree = 0;
+/// Where a region lies on its part.
+struct Position {
+  /// Of its strongest point, as shares of the part's width and height.
+  double across = 0;
+  double down = 0;
+  /// The rest are of its innermost point. This one runs from 0 at the centre to 1 at the edge.
+  double zone = 0;
+  /// In the record's `unit`.
+  double edge_distance = 0;
+  double corner_distance = 0;
 };
 
 /// A finding as a record reports it.
@@ -24,20 +30,23 @@ struct Region {
   double membership = 0;
   /// `area`, `length` and `breadth` are in the record's `unit`; `box` and `peak` stay in pixels.
   Finding finding;
-  /// Whether a plant's rule took it out of the evidence.
+  /// Whether a plant's rule took it out of the evidence, or gave it a sellable grade.
   bool tolerated = false;
+  Position position;
 };
 
-enum class Conclusion { tolerate, review, reject };
+enum class Conclusion { tolerate, grade, review, reject };
 
 struct FiredRule {
   std::string text;
   Conclusion conclusion = Conclusion::review;
   double strength = 0;
-  /// Index into Record::regions.
-  int region = 0;
+  /// Index into Record::regions; unset for a rule about size or shade alone.
+  std::optional<int> region;
   /// Each condition with the value it saw and its degree.
   std::vector<std::string> reasons;
+  /// If it names one. A grade that is not sold concludes `reject`.
+  std::string grade;
 };
 
 /// The verdict on one part.
@@ -60,6 +69,12 @@ struct Record {
   std::vector<FiredRule> rules;
   std::string model;
   bool provisional = false;
+  /// Each of these is unset where it does not apply. Only an accepted or a rejected part has a grade.
+  std::optional<FaceSeen> face;
+  std::optional<std::string> grade;
+  std::optional<features::PartSize> size;
+  std::optional<std::string> calibre;
+  std::optional<Shade> shade;
 };
 
 }  // namespace kilnsight

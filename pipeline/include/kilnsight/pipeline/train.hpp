@@ -40,6 +40,11 @@ struct TrainingSummary {
   std::vector<Suspect> suspects;
   /// Short of good images, the unmarked surface of this many defective ones stood in for them.
   std::size_t unmarked_surfaces = 0;
+  /// The good images of each face of a print.
+  std::vector<std::size_t> tiles_of_faces;
+  /// Good images whose own shade had the highest membership: among all that have one, and among those that were sure.
+  Rate shades_named;
+  Rate sure_shades_named;
 };
 
 struct Training {
