@@ -73,8 +73,8 @@ checks:
   novelty: auto
   loose_piece: auto
   lump: auto
-  no_rectangle: auto
   outline: auto
+  no_rectangle: auto
   colour_histogram: auto
 
 stages:

@@ -96,13 +96,16 @@ class Silhouette {
 
   double relative_contrast() const { return contrast_ / (contrast_ + luma_of(background_)); }
 
-  double border_share() const {
+  // With a hull, only its own share counts: the next part on the belt may show too.
+  double border_share(const Points& hull = {}) const {
     const auto touching = std::ranges::count_if(border_, [&](cv::Point point) {
+      if (mask_(point) == 0 || (!hull.empty() && cv::pointPolygonTest(hull, in_frame(point), true) < -spacing_))
+        return false;
       // The thumbnail's border lies a little inside the frame's own.
       cv::Point2f outermost = in_frame(point);
       if (point.x == 0 || point.x == mask_.cols - 1) outermost.x = point.x == 0 ? 0 : frame_.cols;
       if (point.y == 0 || point.y == mask_.rows - 1) outermost.y = point.y == 0 ? 0 : frame_.rows;
-      return mask_(point) != 0 && distance(outermost) > threshold_;
+      return distance(outermost) > threshold_;
     });
     return static_cast<double>(touching) / static_cast<double>(border_.size());
   }
@@ -184,7 +187,7 @@ Outline find_outline(const cv::Mat& frame) {
   const cv::RotatedRect box = cv::minAreaRect(hull);
   const auto sides = cv::contourArea(hull) > 0.88 * box.size.area() ? fit_sides(edge, box, 1.5) : std::nullopt;
   Outline outline{.on_background = true,
-                  .cut = silhouette.border_share() > 0.01,
+                  .cut = silhouette.border_share(hull) > 0.01,
                   .rectangular = sides.has_value(),
                   .contrast = silhouette.relative_contrast()};
   cv::convexHull(sides ? outline_of(*sides) : edge, outline.corners);

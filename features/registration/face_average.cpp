@@ -49,11 +49,12 @@ void FaceAverage::add(const cv::Mat& frame, const Outline& outline, const Warp& 
       const cv::Rect block = cv::Rect(left, top, kAveragedBlock, kAveragedBlock) & cv::Rect({}, sums_.size());
       const cv::Matx23d source = block_to_frame(warp, block);
       cv::Mat shown;
+      cv::Mat warped;
       cv::Mat pixels;
       cv::warpAffine(mask, shown, source, block.size(), cv::INTER_NEAREST | cv::WARP_INVERSE_MAP);
-      cv::warpAffine(frame, pixels, source, block.size(), cv::INTER_CUBIC | cv::WARP_INVERSE_MAP, cv::BORDER_REPLICATE);
-      if (pixels.channels() < sums_.channels()) cv::cvtColor(pixels, pixels, cv::COLOR_GRAY2BGR);
-      cv::multiply(pixels, to_bytes, pixels, 1, CV_8U);
+      cv::warpAffine(frame, warped, source, block.size(), cv::INTER_CUBIC | cv::WARP_INVERSE_MAP, cv::BORDER_REPLICATE);
+      if (warped.channels() < sums_.channels()) cv::cvtColor(warped, warped, cv::COLOR_GRAY2BGR);
+      cv::multiply(warped, to_bytes, pixels, 1, CV_8U);
       cv::add(sums_(block), pixels, sums_(block), shown, CV_16U);
       cv::Mat(cv::min(least_(block), pixels)).copyTo(least_(block), shown);
       cv::Mat(cv::max(greatest_(block), pixels)).copyTo(greatest_(block), shown);

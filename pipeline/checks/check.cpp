@@ -109,9 +109,6 @@ void add_part_checks(Checks& checks) {
   add(checks, "lump", part, Reason::unfamiliar, share, "something juts out along {} of the outline, or lies against it",
       {.least = 0.011, .of_range = 1},
       [](Seen seen, Known) { return value_if(seen.capture.outline.whole(), seen.capture.outline.surround); });
-  add(checks, "no_rectangle", part, Reason::unfamiliar, flag,
-      "it cannot be measured as a rectangle, as the trained parts were", {},
-      [](Seen seen, Known known) { return value_if(!known.part_size.empty(), !seen.gauging); });
   add(checks, "outline", part, Reason::unfamiliar, share,
       "a piece may be missing: the outline is {} of its radius from any trained one", {.least = 0.01, .of_range = 1.5},
       [](Seen seen, Known known) {
@@ -119,6 +116,9 @@ void add_part_checks(Checks& checks) {
         return outline.whole() && known.outlines.supports.size() > 0 ? Value(known.outlines.gap(outline))
                                                                      : std::nullopt;
       });
+  add(checks, "no_rectangle", part, Reason::unfamiliar, flag,
+      "it cannot be measured as a rectangle, as the trained parts were", {},
+      [](Seen seen, Known known) { return value_if(!known.part_size.empty(), !seen.gauging); });
   for (std::size_t k = 0; const features::ColourBin& bin : features::kColourBins) {
     // Lighting can shade or tint a wide area a little, so a slight difference must cover far more to count.
     add(checks, std::string("colour_histogram/") + bin.words, part, Reason::unfamiliar, share,

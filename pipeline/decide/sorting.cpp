@@ -67,6 +67,7 @@ void give_grade(const GradingOptions& grading, Record& record) {
 }
 
 Position position_on(const cv::RotatedRect& pose, const Finding& finding) {
+  if (pose.size.empty()) return {};
   const cv::Point2d across(std::cos(pose.angle * CV_PI / 180), std::sin(pose.angle * CV_PI / 180));
   const auto upright = [&](cv::Point2d point) {
     const cv::Point2d from_centre = point - cv::Point2d(pose.center);

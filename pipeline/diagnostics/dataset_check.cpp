@@ -16,6 +16,7 @@
 #include "report/pages/page.hpp"
 #include "report/pictures/canvas.hpp"
 #include "report/pictures/pictures.hpp"
+#include "train/inventory/face_groups.hpp"
 #include "train/inventory/inventory.hpp"
 
 namespace kilnsight {
@@ -202,9 +203,14 @@ void check_dataset(const Dataset& dataset, const Recipe& recipe, Names cautions,
     return true;
   });
   progress.begin(TrainingStage::reading, 1, dataset.examples.size());
-  const std::vector<TrainingFrame> frames = take_inventory(dataset, recipe, warn, progress).frames;
+  std::vector<TrainingFrame> frames = take_inventory(dataset, recipe, warn, progress).frames;
+  const FaceGroups faces = group_by_face(frames, recipe, warn);
+  // Tiles of one face look like shots of one part until training has taken their print away.
+  if (!faces.empty()) number_parts(frames, {});
+  warn_of_joined(frames, warn);
   const std::vector<ClassCount> counts = count_classes(dataset.classes, frames);
   output.write(counts_in_words(counts));
+  if (!faces.empty()) output.write(fmt::format("The print has {}.\n", wording::counted(faces.size(), "face")));
   if (folder) write_dataset_page(prepare_report(*folder), dataset.classes, frames, counts, recipe.capture, cautions);
 }
 

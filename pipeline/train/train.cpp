@@ -13,6 +13,7 @@
 #include "train/exhibits.hpp"
 #include "train/fitting/detector_training.hpp"
 #include "train/held_out.hpp"
+#include "train/inventory/face_learning.hpp"
 #include "train/inventory/folds.hpp"
 #include "train/inventory/inventory.hpp"
 #include "train/inventory/shades.hpp"

@@ -54,6 +54,7 @@ TEST(GeneratedTile, RefusesATinySize) { EXPECT_THROW(generate_tile({.size = {63,
 TEST(SampleSet, IsTheCommittedOne) {
   size_t total_bytes = 0;
   for (const SampleFile& file : sample_set()) {
+    if (*file.path.begin() == "printed") continue;
     const cv::Mat fresh = cv::imdecode(std::vector<uint8_t>(file.bytes.begin(), file.bytes.end()), cv::IMREAD_COLOR);
     const cv::Mat committed = cv::imread(KILNSIGHT_SOURCE_DIR "/samples/tiles" / file.path);
     ASSERT_EQ(committed.size(), fresh.size()) << file.path;

@@ -50,7 +50,7 @@ class WholeParts : public InFolder {
   }
 
   static Evidence checked(const Trained& trained, const cv::Mat& frame, const CheckOptions& options = {}) {
-    Observation seen = observe(frame, {{}, frame.size()}, trained.find_part);
+    Observation seen = observe(frame, frame, {{}, frame.size()}, {}, trained.find_part);
     seen.signature = {0};
     Evidence evidence{.fault = std::nullopt};
     trained.checks.check_capture(seen, options, evidence);

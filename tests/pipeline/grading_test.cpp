@@ -16,12 +16,21 @@ using testing::IsEmpty;
 
 const std::vector<std::string> kClasses = {"good", "crack", "speck", "unknown"};
 
-Grader grader_with(std::vector<std::string> rules) {
+struct RegionGrader {
+  Grader grader;
+
+  explicit RegionGrader(const GradingOptions& options, std::optional<double> pixel_size_mm = {})
+      : grader({.capture = {.pixel_size_mm = pixel_size_mm}, .grading = options}, {kClasses}) {}
+
+  std::vector<FiredRule> grade(std::span<Region> regions) const { return grader.grade(regions, {}, regions); }
+};
+
+RegionGrader grader_with(std::vector<std::string> rules) {
   const GradingOptions options{.terms = {{"length", {{"long", fuzzy::Shape::trapezoid, {10, 30, HUGE_VAL, HUGE_VAL}}}},
                                          {"area", {{"tiny", fuzzy::Shape::trapezoid, {0, 0, 10, 30}}}},
                                          {"width", {{"thin", fuzzy::Shape::triangle, {0, 0, 10}}}}},
                                .rules = std::move(rules)};
-  return {options, kClasses};
+  return RegionGrader(options);
 }
 
 Region region_of(double crack_share, double area, double length) {
@@ -30,7 +39,7 @@ Region region_of(double crack_share, double area, double length) {
 }
 
 auto concludes(Conclusion conclusion, double strength, int region = 0) {
-  return testing::FieldsAre(testing::_, conclusion, testing::DoubleNear(strength, 1e-12), region, testing::_);
+  return testing::FieldsAre(testing::_, conclusion, testing::DoubleNear(strength, 1e-12), region, testing::_, "");
 }
 
 TEST(Grading, ToleratingASpeckLeavesACrackElsewhere) {
@@ -51,9 +60,9 @@ TEST(Grading, TermsInPixelsStayInPixelsWhateverTheRegionsAreIn) {
                          .rules = {"IF area is tiny THEN tolerate"}};
   // At half a millimetre to a pixel, these are 14 and 56 pixels.
   std::vector<Region> regions = {region_of(0.1, 3.5, 2), region_of(0.1, 14, 4)};
-  EXPECT_THAT(Grader(options, kClasses, 0.5).grade(regions).at(1).reasons, ElementsAre("area 14 sq mm is tiny (0.80)"));
+  EXPECT_THAT(RegionGrader(options, 0.5).grade(regions).at(1).reasons, ElementsAre("area 14 sq mm is tiny (0.80)"));
   options.unit = Unit::px;
-  EXPECT_THAT(Grader(options, kClasses, 0.5).grade(regions), ElementsAre(concludes(Conclusion::tolerate, 0.8, 0)));
+  EXPECT_THAT(RegionGrader(options, 0.5).grade(regions), ElementsAre(concludes(Conclusion::tolerate, 0.8, 0)));
 }
 
 TEST(Grading, AWeakRuleDoesNotAct) {
@@ -65,7 +74,7 @@ TEST(Grading, AWeakRuleDoesNotAct) {
 }
 
 TEST(Grading, TheStrongerConclusionWinsAndTheStricterWinsATie) {
-  const Grader grader =
+  const RegionGrader grader =
       grader_with({"IF area is tiny THEN tolerate", "IF class is crack THEN review", "IF length is long THEN reject"});
   std::vector<Region> regions = {region_of(0.9, 99, 24), region_of(1, 5, 40)};
   EXPECT_THAT(grader.grade(regions),
@@ -89,7 +98,7 @@ TEST(Grading, NothingUnmeasuredIsTolerated) {
 
 TEST(Grading, BadRulesAreRefusedInWords) {
   const std::pair<std::string, std::string> cases[] = {
-      {"IF area is tiny THEN accept", "tolerate, review or reject, not 'accept'"},
+      {"IF area is tiny THEN accept", "tolerate, review, reject or grade NAME, not 'accept'"},
       {"IF area is huge THEN reject", "no term 'huge', only tiny"},
       {"IF depth is tiny THEN reject", "'depth' is no measure"},
       {"IF class is chip THEN reject", "no class 'chip'"},
@@ -97,13 +106,13 @@ TEST(Grading, BadRulesAreRefusedInWords) {
   for (const auto& [rule, words] : cases) {
     EXPECT_THAT([text = rule] { grader_with({text}); }, testing::ThrowsMessage<InputError>(HasSubstr(words)));
   }
-  EXPECT_NO_THROW(read_grading_rule("IF class is chip THEN reject", {}, nullptr));
+  EXPECT_NO_THROW(read_grading_rule("IF class is chip THEN reject", {}, {}, nullptr));
 }
 
 TEST(Grading, TheShippedExampleToleratesATinySpeck) {
   const Recipe recipe = load_recipe({.file = KILNSIGHT_SOURCE_DIR "/configs/grading.yaml"});
   std::vector<Region> regions = {region_of(0.1, 12, 4)};
-  EXPECT_THAT(Grader(recipe.grading, kClasses).grade(regions), ElementsAre(concludes(Conclusion::tolerate, 0.9)));
+  EXPECT_THAT(RegionGrader(recipe.grading).grade(regions), ElementsAre(concludes(Conclusion::tolerate, 0.9)));
 }
 
 }  // namespace

@@ -28,13 +28,15 @@ Record record_of_a_crack() {
 }
 
 TEST(RecordFormats, JsonHasTheDocumentedFieldsInOrder) {
-  EXPECT_EQ(record_json_text(record_of_a_crack()),
-            R"({"part":"t017","files":["a.jpg","b.jpg"],"route":"reject","reason":"rule","class":"crack","score":3.1,)"
-            R"("memberships":{"good":0.06,"crack":0.94},"typicality":0.92,"regions":[{"file":"b.jpg","class":"crack",)"
-            R"("membership":0.93,"x":412,"y":96,"width":24,"height":180,"area":700.0,"length":181.5,"breadth":4.0,)"
-            R"("contrast":0.25,"tolerated":false,"page":0}],"model":"9f2c41d0","provisional":false,"detail":"",)"
-            R"("unit":"px","rules":[{"text":"IF length is long THEN reject","conclusion":"reject","strength":0.75,)"
-            R"("region":0,"reasons":["length is long"]}]})");
+  EXPECT_EQ(
+      record_json_text(record_of_a_crack()),
+      R"({"part":"t017","files":["a.jpg","b.jpg"],"route":"reject","reason":"rule","class":"crack","score":3.1,)"
+      R"("memberships":{"good":0.06,"crack":0.94},"typicality":0.92,"regions":[{"file":"b.jpg","class":"crack",)"
+      R"("membership":0.93,"x":412,"y":96,"width":24,"height":180,"area":700.0,"length":181.5,"breadth":4.0,)"
+      R"("contrast":0.25,"tolerated":false,"page":0,"across":0.0,"down":0.0}],)"
+      R"("model":"9f2c41d0","provisional":false,"detail":"",)"
+      R"("unit":"px","rules":[{"text":"IF length is long THEN reject","conclusion":"reject","strength":0.75,)"
+      R"("region":0,"reasons":["length is long"],"grade":null}],"face":null,"grade":null,"size":null,"shade":null})");
 }
 
 TEST(RecordFormats, APartThatWasNotJudgedHasNulls) {
@@ -49,7 +51,7 @@ TEST(RecordFormats, CsvHasAColumnForEachClass) {
   EXPECT_THAT(record_csv_header(classes), testing::HasSubstr(R"("score","membership_good","membership_crack",)"));
   EXPECT_EQ(record_csv_row(record_of_a_crack(), classes),
             R"csv("t017","a.jpg|b.jpg","reject","rule","crack",3.1,0.06,0.94,0.92,1,"9f2c41d0","false","",)csv"
-            "\"IF length is long THEN reject (0.75)\"\n");
+            "\"IF length is long THEN reject (0.75)\",,,,,,,,,,,,\n");
 }
 
 TEST(Wording, ASmallShareIsNeverRoundedAway) {

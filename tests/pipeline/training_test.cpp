@@ -125,7 +125,7 @@ TEST(Training, ATileWithAStripBrokenOffIsNotAccepted) {
   cv::Mat tile = generator::generate_tile({.seed = 9001}).image;
   ASSERT_EQ(inspector.inspect(tile).route, Route::accept);
   cv::RNG(1).fill(tile.rowRange(0, 44), cv::RNG::NORMAL, cv::mean(tile.row(0)), cv::Scalar::all(2));
-  EXPECT_THAT(inspector.inspect(tile).detail, HasSubstr("a piece may be missing"));
+  EXPECT_THAT(inspector.inspect(tile).detail, HasSubstr("a side differs from the usual size"));
 }
 
 TEST(Training, NamesTheMislabelledImage) {

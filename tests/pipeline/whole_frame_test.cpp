@@ -82,8 +82,9 @@ TEST(Views, OneFrameOrOneSurfaceCountsOnce) {
 TEST(StoredModels, NameTheChecksThatTheyLack) {
   EXPECT_THAT(Model::load(kStored / "format-1.ksm").cautions(),
               ElementsAre(AllOf(HasSubstr("outline"), HasSubstr("train it again")), HasSubstr("colour histogram"),
-                          HasSubstr("coarser resolutions")));
-  EXPECT_THAT(Model::load(kStored / "format-2.ksm").cautions(), testing::ElementsAre(HasSubstr("coarser resolutions")));
+                          HasSubstr("size or shade"), HasSubstr("coarser resolutions")));
+  EXPECT_THAT(Model::load(kStored / "format-2.ksm").cautions(),
+              testing::ElementsAre(HasSubstr("size or shade"), HasSubstr("coarser resolutions")));
 }
 
 TEST(RecipeInCode, IsCheckedLikeAFile) {

@@ -49,10 +49,18 @@ TEST_F(PlcHandshake, ShowsEachResultWithItsNumberUntilItIsAcknowledged) {
                     .good = 0.0625,
                     .class_membership = 0.9,
                     .attempt = 2,
-                    .product = 7});
+                    .product = 7,
+                    .grade = 2,
+                    .shade = 3,
+                    .calibre = 1,
+                    .face = 24,
+                    .length = 599.8764,
+                    .width = 50,
+                    .delta_e = 0.314});
   accept(1);
   const InputRegisters registers = handshake.input_registers(status);
-  EXPECT_THAT(std::span(registers).subspan(5), testing::ElementsAre(0, 2, 2, 2, 4, 625, 9000, 2, 7, 1, 2));
+  EXPECT_THAT(std::span(registers).subspan(5),
+              testing::ElementsAre(0, 2, 2, 2, 4, 625, 9000, 2, 7, 1, 2, 2, 3, 1, 24, 9, 10052, 0, 50000, 31));
 
   handshake.write({holding::acknowledge});
   handshake.write({holding::acknowledge, 0, 5, 0});

@@ -74,6 +74,16 @@ def records_of(kilnsight, model):
 
 
 @pytest.fixture(scope="session")
+def printed(kilnsight, tmp_path_factory):
+    """The folder of the generated printed product, with its `model.ksm` and the `summary.txt` of that."""
+    folder = tmp_path_factory.mktemp("generated") / "printed"
+    kilnsight("init", folder.parent)
+    done = kilnsight("train", folder / "train", "-c", folder / "recipe.yaml", "-o", folder / "model.ksm")
+    (folder / "summary.txt").write_text(done.stdout)
+    return folder
+
+
+@pytest.fixture(scope="session")
 def browser():
     """Headless Chromium, which keeps its console's messages for `get_log("browser")`."""
     from selenium import webdriver

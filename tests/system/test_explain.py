@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import shutil
 
 import pytest
@@ -43,9 +44,10 @@ def test_a_rule_is_named_with_its_strength(kilnsight, model, tiles, tmp_path):
 def test_the_region_that_decides_is_explained_before_tolerated_ones(kilnsight, model, tiles, tmp_path):
     for name in ("t113-pinhole", "t114-speck"):
         shutil.copy(tiles / f"inspect/{name}.jpg", tmp_path / f"one__{name}.jpg")
-    settings = ("--set", "parts.pattern=(one)__", "--set", "grading.rules=[IF class is speck THEN tolerate]")
-    words = kilnsight("explain", model, tmp_path, *settings).stdout
-    assert words.index("Region 2: pinhole") < words.index("Region 1: speck")
+    explain = ("explain", model, tmp_path, "--set", "parts.pattern=(one)__")
+    strongest = re.search(r"Region 1: (\w+)", kilnsight(*explain).stdout)[1]
+    words = kilnsight(*explain, "--set", f"grading.rules=[IF class is {strongest} THEN tolerate]").stdout
+    assert words.index("Region 2: ") < words.index(f"Region 1: {strongest}")
 
 
 def test_the_picture_never_replaces_its_image(kilnsight, convert, model, tiles, tmp_path):

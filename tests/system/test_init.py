@@ -13,7 +13,7 @@ def test_writes_the_default_recipe_and_the_samples(kilnsight, tiles, tmp_path):
     recipe = folder / "recipe.yaml"
     assert recipe.read_bytes() == (tiles.parents[1] / "configs/default.yaml").read_bytes()
     recipe.unlink()
-    assert files_in(folder) == files_in(tiles)
+    assert files_in(folder) - {"printed" / file for file in files_in(folder / "printed")} == files_in(tiles)
 
 
 @pytest.mark.parametrize("own", ["recipe.yaml", "train/good/mine.jpg", "inspect/mine.jpg"])

@@ -102,7 +102,7 @@ void number_parts(std::span<TrainingFrame> frames, std::span<const Fingerprint> 
   std::map<int, int> by_look;
   for (int frame = 0; frame < std::ssize(frames); ++frame) {
     parts.join(frame, by_name.emplace(frames[frame].example->part, frame).first->second);
-    parts.join(frame, by_look.emplace(lookalikes[frame], frame).first->second);
+    if (!lookalikes.empty()) parts.join(frame, by_look.emplace(lookalikes[frame], frame).first->second);
   }
   const std::vector<int> numbers = parts.numbers();
   for (std::size_t frame = 0; frame < frames.size(); ++frame) frames[frame].part = numbers[frame];

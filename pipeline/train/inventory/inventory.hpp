@@ -13,7 +13,8 @@ struct Inventory {
   bool find_part = false;
 };
 
-/// Joins the frames that share a name's part or look like shots of one, and numbers the parts from 0.
+/// Joins the frames that share a name's part or, if given fingerprints, look like shots of one. Numbers the parts
+/// from 0.
 void number_parts(std::span<TrainingFrame> frames, std::span<const features::Fingerprint> fingerprints);
 
 /// Says if frames of different names were joined.

@@ -20,8 +20,8 @@ struct ShadeFinding {
   double lightness_weight = 0.55;
   /// Grain that is a fifth stronger counts as one unit of colour.
   double grain_weight = 5;
-  /// With `auto`, shades lie at least this far apart in those units, which is what a person just sees.
-  double least_apart = 1;
+  /// With `auto`, shades lie at least this far apart in those units, which a person sees in two tiles side by side.
+  double least_apart = 1.5;
   int most_shades = 8;
   /// Shades and tints are estimated from each other this many times.
   int rounds = 6;

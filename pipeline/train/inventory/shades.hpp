@@ -1,6 +1,6 @@
 #pragma once
 
-#include "train/inventory/faces.hpp"
+#include "train/inventory/face_groups.hpp"
 
 namespace kilnsight {
 

@@ -159,7 +159,8 @@ class Mbpoll:
     """A PLC made of mbpoll, with the register map typed from docs/integration.md."""
 
     REGISTERS = ("status heartbeat alarms product in_flight part_high part route_code reason class good "
-                 "membership attempt result_product result_high result").split()
+                 "membership attempt result_product result_high result grade shade calibre face length_high length "
+                 "width_high width delta_e").split()
     BITS = "online ready trigger_seen busy valid overrun fault shadow alarm changed refused".split()
     ROUTES = ["none", "accept", "review", "resample", "reject", "shadow", "no verdict"]
 
@@ -170,7 +171,7 @@ class Mbpoll:
         return subprocess.run([*self.command, *map(str, arguments)], capture_output=True, text=True)
 
     def read(self):
-        values = re.findall(r"\]:\s+(\d+)", self.run("-t", 3, "-r", 0, "-c", 16, "127.0.0.1").stdout)
+        values = re.findall(r"\]:\s+(\d+)", self.run("-t", 3, "-r", 0, "-c", 25, "127.0.0.1").stdout)
         inputs = dict(zip(self.REGISTERS, map(int, values), strict=True))
         bits = {name for bit, name in enumerate(self.BITS) if inputs["status"] >> bit & 1}
         return inputs | {"bits": bits, "route": self.ROUTES[inputs["route_code"]]}

@@ -92,7 +92,7 @@ def test_silent_and_broken_clients_stall_nobody(serve):
             client = stack.enter_context(socket.create_connection(("127.0.0.1", station.modbus_port)))
             client.sendall(b"\0\1\0" * (count % 2))
         assert "online" in plc.read()["bits"]
-        assert "Illegal data address" in plc.run("-t", 3, "-r", 16, "127.0.0.1").stderr
+        assert "Illegal data address" in plc.run("-t", 3, "-r", 25, "127.0.0.1").stderr
         assert "Illegal function" in plc.run("-t", 0, "-r", 0, "127.0.0.1").stderr
         station.stop()
 

@@ -57,6 +57,24 @@ def page(serve, browser):
     assert complaints == []
 
 
+def test_a_reviewer_sees_the_face_and_gives_a_grade(serve, page, printed):
+    station = serve(model=printed / "model.ksm")
+    page.browser.get(station.url)
+    face = station.inspect(next(printed.glob("inspect/*-gap.jpg")), "a")["face"]
+    page.shows_part("a")
+    page.shows("#face", f"Face {face}")
+    assert page.find("#face img").get_property("naturalWidth") > 200
+    page.find("#grades button[value=second]").click()
+    page.photograph("grading")
+    page.press("p")
+    page.answer("Ada")
+    page.shows("#all-clear", "Nothing to review")
+    page.go_to("history")
+    page.shows("#rows", "second, shade A, calibre 02")
+    page.photograph("graded-history")
+    assert [result["route"] for result in station.results(grade="second")] == ["accept"]
+
+
 def test_review_export_retrain_and_swap(serve, page, kilnsight, model, tiles, images, tmp_path):
     running = shutil.copyfile(model, tmp_path / "white tile.ksm")
     station = serve(model=running)

@@ -127,15 +127,13 @@ class FaceAverage {
   /// Where that tile's corners lie on the face.
   const Corners& first_corners() const { return first_corners_; }
 
-  /// Adds the pixels within the outline, times the gain of each channel. Takes up to kMostTiles.
+  /// Adds the pixels within the outline, times the gain of each channel. Takes up to 255 tiles.
   void add(const cv::Mat& frame, const Outline& outline, const Warp& warp, const cv::Vec3f& gains);
   void add(const FaceAverage& other);
   /// For Face. Where three tiles or more show a pixel, its least and greatest values are left out, and with them a
   /// defect of one tile.
   cv::Mat1b planes() const;
   std::vector<cv::Point2f> shown() const;
-
-  static constexpr int kMostTiles = 250;
 
  private:
   Corners first_corners_;

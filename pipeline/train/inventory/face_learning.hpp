@@ -1,18 +1,13 @@
 #pragma once
 
-#include <span>
-#include <vector>
+#include <array>
 
-#include "train/inventory/frames.hpp"
+#include "train/inventory/face_groups.hpp"
 
 namespace kilnsight {
 
-/// For each face, the indices of the good frames that show it.
-using FaceGroups = std::vector<std::vector<int>>;
-
-/// Empty unless most good parts share their print with another: a plain glaze, natural stone and a print that is cut at
-/// random from a larger design have no faces.
-FaceGroups group_by_face(std::span<const TrainingFrame> frames, const Recipe& recipe, const Notify& warn);
+/// One tile as a face, times `scale`, with which others can be aligned.
+Prints first_tile_as_face(const TrainingFrame& tile, const CaptureOptions& options, double scale);
 
 struct LearnedPrints {
   Prints whole;
