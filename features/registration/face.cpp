@@ -38,11 +38,6 @@ std::vector<cv::Point2f> find_landmarks(const cv::Mat1b& luma, const Corners& co
   return landmarks;
 }
 
-// The kernel that removes a print reads four bytes where it needs two.
-cv::Mat with_spare_row(cv::Size size, int type) {
-  return cv::Mat(size.height + 1, size.width, type, cv::Scalar()).rowRange(0, size.height);
-}
-
 }  // namespace
 
 Face::Face(const cv::Mat1b& planes, const Corners& corners, const std::vector<cv::Point2f>& shown) : corners_(corners) {
@@ -55,7 +50,7 @@ Face::Face(const cv::Mat1b& planes, const Corners& corners, const std::vector<cv
     throw std::invalid_argument("a face's picture does not fit its corners");
   }
   luma_ = planes.rowRange(0, size.height);
-  chroma_ = with_spare_row(size / 2, CV_8UC2);
+
   cv::merge(
       std::vector<cv::Mat>{planes({{0, size.height}, size / 2}), planes({{size.width / 2, size.height}, size / 2})},
       chroma_);

@@ -10,8 +10,9 @@
 namespace kilnsight::features {
 namespace {
 
-// Small enough that its piece of the face stays in cache whichever way the tile is turned.
-constexpr int kRemovedBlock = 64;
+// Within a block, a warp is as good as affine. It has few rows, so that the processor can fetch them ahead.
+using kernels::kBlockColumns;
+constexpr int kBlockRows = 8;
 // As a share of the tile's brightness. Without it, the camera's noise on black ink would outweigh any defect.
 constexpr float kInkFloor = 0.3F;
 // In pixels. An edge that is out by a tenth of a pixel then leaves a line of under 2%.
@@ -24,7 +25,7 @@ constexpr float kUnshownDoubt = 60;
 cv::Mat remove_print(const cv::Mat& frame, const Capture& capture, const Face& face, const Registration& registration) {
   const cv::Rect box = registration.box;
   cv::Mat3f light;
-  cv::resize(registration.light, light, {cv::divUp(box.width, kRemovedBlock), cv::divUp(box.height, kRemovedBlock)});
+  cv::resize(registration.light, light, {cv::divUp(box.width, kBlockColumns), cv::divUp(box.height, kBlockRows)});
   const float white = frame.depth() == CV_8U ? 255 : 65535;
   const cv::Vec3f colour = capture.histogram.mean;
   const cv::Scalar usual_light = cv::mean(light);
@@ -50,34 +51,33 @@ cv::Mat remove_print(const cv::Mat& frame, const Capture& capture, const Face& f
                                 cv::Rect(0, box.br().y, frame.cols, frame.rows - box.br().y)}) {
     if (!around.empty()) frame(around).copyTo(plain(around));
   }
-  tbb::parallel_for(tbb::blocked_range<int>(0, light.rows, 1 + 32 / light.cols),
-                    [&](const tbb::blocked_range<int>& rows) {
-                      kernels::PrintBlock block = common;
-                      for (int k = rows.begin() * light.cols; k < rows.end() * light.cols; ++k) {
-                        const cv::Point corner = box.tl() + cv::Point(k % light.cols, k / light.cols) * kRemovedBlock;
-                        const cv::Rect place = cv::Rect(corner, cv::Size(kRemovedBlock, kRemovedBlock)) & box;
-                        const cv::Point2d half = cv::Point2d(place.width, place.height) / 2;
-                        const cv::Point2d middle = cv::Point2d(corner) + half;
-                        const cv::Matx22d slope = registration.warp.jacobian(middle);
-                        const cv::Point2d centre(0.5, 0.5);
-                        const cv::Vec2d start = registration.warp(middle) + slope * (centre - half) - centre;
-                        block.from = frame.ptr(place.y, place.x);
-                        block.to = plain.ptr(place.y, place.x);
-                        block.width = place.width;
-                        block.height = place.height;
-                        const cv::Rect2f shown = face.shown_near(registration.warp(middle));
-                        for (const int axis : {0, 1}) {
-                          block.shown_from[axis] = cv::Vec2f(shown.tl())[axis];
-                          block.shown_to[axis] = cv::Vec2f(shown.br())[axis] - 1;
-                          block.start[axis] = static_cast<float>(start[axis]);
-                          block.across[axis] = static_cast<float>(slope(axis, 0));
-                          block.down[axis] = static_cast<float>(slope(axis, 1));
-                        }
-                        for (int channel = 0; channel < 3; ++channel)
-                          block.light[channel] = light(k)[channel] * white / 255;
-                        kernels::remove_print(block);
-                      }
-                    });
+  tbb::parallel_for(
+      tbb::blocked_range<int>(0, light.rows, 1 + 256 / light.cols), [&](const tbb::blocked_range<int>& rows) {
+        kernels::PrintBlock block = common;
+        for (int k = rows.begin() * light.cols; k < rows.end() * light.cols; ++k) {
+          const cv::Point corner = box.tl() + cv::Point(k % light.cols * kBlockColumns, k / light.cols * kBlockRows);
+          const cv::Rect place = cv::Rect(corner, cv::Size(kBlockColumns, kBlockRows)) & box;
+          const cv::Point2d half = cv::Point2d(place.width, place.height) / 2;
+          const cv::Point2d middle = cv::Point2d(corner) + half;
+          const cv::Matx22d slope = registration.warp.jacobian(middle);
+          const cv::Point2d centre(0.5, 0.5);
+          const cv::Vec2d start = registration.warp(middle) + slope * (centre - half) - centre;
+          block.from = frame.ptr(place.y, place.x);
+          block.to = plain.ptr(place.y, place.x);
+          block.width = place.width;
+          block.height = place.height;
+          const cv::Rect2f shown = face.shown_near(registration.warp(middle));
+          for (const int axis : {0, 1}) {
+            block.shown_from[axis] = cv::Vec2f(shown.tl())[axis];
+            block.shown_to[axis] = cv::Vec2f(shown.br())[axis] - 1;
+            block.start[axis] = static_cast<float>(start[axis]);
+            block.across[axis] = static_cast<float>(slope(axis, 0));
+            block.down[axis] = static_cast<float>(slope(axis, 1));
+          }
+          for (int channel = 0; channel < 3; ++channel) block.light[channel] = light(k)[channel] * white / 255;
+          kernels::remove_print(block);
+        }
+      });
   return plain;
 }
 

@@ -5,6 +5,9 @@
 
 namespace kilnsight::features::kernels {
 
+/// The most that a block has.
+inline constexpr int kBlockColumns = 64;
+
 /// A block of a frame, and where it lies on a face. Colours are blue, green and red.
 struct PrintBlock {
   const std::uint8_t* from;

@@ -1,6 +1,7 @@
 // The kernel that takes a face out of a frame.
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "registration/removal.hpp"
 
@@ -16,28 +17,61 @@ namespace kilnsight::features::kernels::HWY_NAMESPACE {
 
 using Whole = hn::Vec<Ints>;
 
-// The two bytes at each offset.
-HWY_INLINE void gather_pairs(const std::uint8_t* bytes, Whole offsets, Vec& first, Vec& second) {
-  const Whole words = hn::GatherOffset(Ints(), reinterpret_cast<const std::int32_t*>(bytes), offsets);
-  const Whole low = hn::Set(Ints(), 0xFF);
-  first = hn::ConvertTo(Floats(), hn::And(words, low));
-  second = hn::ConvertTo(Floats(), hn::And(hn::ShiftRight<8>(words), low));
+// The face's values for one row of a block. Plain loads fetch them, since gathers are slow on many processors.
+struct FaceRow {
+  template <class Value>
+  using Row = std::array<Value, kBlockColumns>;
+  /// Each pixel's place on the face.
+  Row<float> x;
+  Row<float> y;
+  /// Two neighbouring lumas above it and two below, and its two chromas.
+  Row<std::uint16_t> above;
+  Row<std::uint16_t> below;
+  Row<std::uint16_t> chroma;
+
+  HWY_INLINE void fetch(const PrintBlock& block, int row) {
+    Row<std::int32_t> luma_offsets;
+    Row<std::int32_t> chroma_offsets;
+    const auto place = [&](int axis, int column, int size) HWY_ATTR {
+      const Vec along = hn::MulAdd(hn::Iota(Floats(), column), all(block.across[axis]),
+                                   all(block.start[axis] + row * block.down[axis]));
+      // In this order, a place that is not a number becomes zero.
+      return hn::Min(hn::IfThenElseZero(along > all(0), along), all(size - 1.01F));
+    };
+    const Whole width = hn::Set(Ints(), block.face_width);
+    for (int k = 0; k < kBlockColumns; k += kStep) {
+      const Vec across = place(0, k, block.face_width);
+      const Vec down = place(1, k, block.face_height);
+      store(across, &x[k]);
+      store(down, &y[k]);
+      const Whole column = hn::ConvertTo(Ints(), across);
+      const Whole line = hn::ConvertTo(Ints(), down);
+      hn::StoreU(line * width + column, Ints(), &luma_offsets[k]);
+      hn::StoreU(hn::ShiftRight<1>(line) * width + hn::And(column, hn::Set(Ints(), ~1)), Ints(), &chroma_offsets[k]);
+    }
+    for (int k = 0; k < kBlockColumns; ++k) {
+      std::memcpy(&above[k], block.luma + luma_offsets[k], 2);
+      std::memcpy(&below[k], block.luma + luma_offsets[k] + block.face_width, 2);
+      std::memcpy(&chroma[k], block.chroma + chroma_offsets[k], 2);
+    }
+  }
+};
+
+HWY_INLINE void split_pairs(const std::uint16_t* pairs, Vec& first, Vec& second) {
+  const Whole words = hn::PromoteTo(Ints(), hn::LoadU(hn::Rebind<std::uint16_t, Floats>(), pairs));
+  first = hn::ConvertTo(Floats(), hn::And(words, hn::Set(Ints(), 0xFF)));
+  second = hn::ConvertTo(Floats(), hn::ShiftRight<8>(words));
 }
 
-// `x` and `y` are the pixels' places on the face.
 template <class Pixel, int kChannels>
-HWY_INLINE void remove_from(const PrintBlock& block, Vec x, Vec y, const Pixel* from, Pixel* to) {
-  // In this order, a place that is not a number becomes zero.
-  x = hn::Min(hn::IfThenElseZero(x > all(0), x), all(block.face_width - 1.01F));
-  y = hn::Min(hn::IfThenElseZero(y > all(0), y), all(block.face_height - 1.01F));
-  const Whole column = hn::ConvertTo(Ints(), x);
-  const Whole row = hn::ConvertTo(Ints(), y);
-  const Whole width = hn::Set(Ints(), block.face_width);
+HWY_INLINE void remove_from(const PrintBlock& block, const FaceRow& face, int column, const Pixel* from, Pixel* to) {
+  const Vec x = load(&face.x[column]);
+  const Vec y = load(&face.y[column]);
   Vec top_left, top_right, bottom_left, bottom_right;
-  gather_pairs(block.luma, row * width + column, top_left, top_right);
-  gather_pairs(block.luma + block.face_width, row * width + column, bottom_left, bottom_right);
-  const Vec right = x - hn::ConvertTo(Floats(), column);
-  const Vec lower = y - hn::ConvertTo(Floats(), row);
+  split_pairs(&face.above[column], top_left, top_right);
+  split_pairs(&face.below[column], bottom_left, bottom_right);
+  const Vec right = x - hn::Floor(x);
+  const Vec lower = y - hn::Floor(y);
   const Vec top = hn::MulAdd(right, top_right - top_left, top_left);
   const Vec slope_down = hn::MulAdd(right, bottom_right - bottom_left, bottom_left) - top;
   const Vec slope_across = (top_right - top_left + bottom_right - bottom_left) * all(0.5F);
@@ -61,8 +95,7 @@ HWY_INLINE void remove_from(const PrintBlock& block, Vec x, Vec y, const Pixel* 
     hn::StoreU(without(hn::LoadU(tag, from), luma, 1), tag, to);
   } else {
     Vec blueness, redness;
-    gather_pairs(block.chroma, hn::ShiftRight<1>(row) * width + hn::And(column, hn::Set(Ints(), ~1)), blueness,
-                 redness);
+    split_pairs(&face.chroma[column], blueness, redness);
     blueness = hn::MulAdd(blueness, all(2), all(-256));
     redness = hn::MulAdd(redness, all(2), all(-256));
     const Vec greenness = hn::MulAdd(blueness, all(-0.125F / 0.5625F), redness * all(-0.3125F / 0.5625F));
@@ -77,21 +110,18 @@ template <class Pixel, int kChannels>
 void remove_from_block(const PrintBlock& shared) {
   // A copy, which no store can change.
   const PrintBlock block = shared;
+  FaceRow face;
   for (int row = 0; row < block.height; ++row) {
     const auto* from = reinterpret_cast<const Pixel*>(block.from + row * block.from_step);
     auto* to = reinterpret_cast<Pixel*>(block.to + row * block.to_step);
-    const auto place = [&](int axis, int column) HWY_ATTR {
-      return hn::MulAdd(hn::Iota(Floats(), column), all(block.across[axis]),
-                        all(block.start[axis] + row * block.down[axis]));
-    };
+    face.fetch(block, row);
     int column = 0;
     for (; column + kStep <= block.width; column += kStep)
-      remove_from<Pixel, kChannels>(block, place(0, column), place(1, column), from + column * kChannels,
-                                    to + column * kChannels);
+      remove_from<Pixel, kChannels>(block, face, column, from + column * kChannels, to + column * kChannels);
     if (column == block.width) continue;
     std::array<Pixel, 4 * kLanes> tail{};
     std::copy(from + column * kChannels, from + block.width * kChannels, tail.begin());
-    remove_from<Pixel, kChannels>(block, place(0, column), place(1, column), tail.data(), tail.data());
+    remove_from<Pixel, kChannels>(block, face, column, tail.data(), tail.data());
     std::copy_n(tail.begin(), (block.width - column) * kChannels, to + column * kChannels);
   }
 }

@@ -137,7 +137,7 @@ def sorting(bench: Bench) -> Iterator[Row]:
 
     model = bench.model(bench.product(48, 24, 0))
     first, printed = seconds(model, images_in(bench.product(24, 24, 60)))
-    _, plain = seconds(bench.model(bench.product(5, 0, 0)), images_in(bench.product(4, 0, 60)))
+    _, plain = seconds(bench.model(bench.product(12, 0, 0)), images_in(bench.product(4, 0, 60)))
     yield time_ratio("a printed 10-megapixel tile of 24 faces and two shades, against a plain one", printed, plain,
                      "at most 1.5×", note=f"; {duration(first)} when its face is first met")
     yield Row("size of that model", f"{model.stat().st_size / 2**20:.0f} MiB", "24 faces", "at most 256 MiB")
