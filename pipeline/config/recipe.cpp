@@ -66,8 +66,7 @@ void apply_changes(const RecipeChanges& changes, Settings& settings, CaptureOpti
   for (std::size_t k = 0; k < changes.assignments.size(); ++k) {
     settings.assign(changes.assignments[k], k < changes.places.size() ? changes.places[k] : "--set");
   }
-  if (!settings.given("capture.calibration")) return;
-  capture.camera.reset();
+  if (settings.given("capture.calibration")) capture.camera.reset();
   read_camera(capture, file_gave_it && capture.calibration == in_file ? changes.file->parent_path() : "");
 }
 
@@ -116,6 +115,9 @@ Recipe adjust_recipe(const Recipe& trained, const RecipeChanges& changes) {
                                              value_in_words(entry)));
     }
   }
+  // The file that trained a model says `auto` for these, and may be given again.
+  if (!recipe.capture.white_colour) recipe.capture.white_colour = trained.capture.white_colour;
+  if (!recipe.capture.gains) recipe.capture.gains = trained.capture.gains;
   // The sizes that training saw are in millimetres with a camera's geometry, and in pixels without.
   if ((geometry_of(recipe.capture) == nullptr) != (geometry_of(trained.capture) == nullptr))
     settings.refuse("capture.calibration",

@@ -78,11 +78,9 @@ std::vector<Suspect> leave_out_faceless(std::vector<TrainingFrame>& frames) {
   std::vector<Suspect> left_out;
   for (const TrainingFrame& frame : frames) {
     if (!is_faceless(frame)) continue;
-    left_out.push_back(
-        {frame.example->image.name,
-         frame.thumbnail.empty()
-             ? "it shows no face of the good parts, so it is left out"
-             : "no other good part has its face, which is learned from it alone; the figures leave it out"});
+    left_out.push_back({frame.example->image.name,
+                        frame.thumbnail.empty() ? "it shows no face of the good parts, so it is left out"
+                                                : "no other good part shows its print, so the figures leave it out"});
   }
   std::erase_if(frames, is_faceless);
   return left_out;
@@ -111,7 +109,7 @@ Training run_training(const Dataset& dataset, const Recipe& recipe, const Notify
   model.classes.emplace_back("unknown");
   progress.begin(TrainingStage::reading, 0.1, dataset.examples.size());
   auto [frames, find_part] = take_inventory(dataset, recipe, warn, progress);
-  const FaceGroups faces = group_by_face(frames, recipe, warn);
+  FaceGroups faces = group_by_face(frames, recipe, warn);
   settle_shades(frames, faces, recipe);
   // Throws now, not after training, if a rule names a class or a shade that the data set lacks.
   const Grader rules_fit(recipe, {model.classes, shade_names(frames)});

@@ -42,10 +42,14 @@ TEST_F(Faces, SixtyAreFoundFromTwoTilesOfEach) {
 }
 
 TEST_F(Faces, ATrainingTileIsComparedWithOtherTilesAlone) {
-  const FaceGroups groups = groups_among(7, [](int k) { return printed(k, k / 2); });
+  cv::Mat3b blank(256, 256, cv::Vec3b::all(25));
+  blank({20, 20, 215, 215}) = cv::Vec3b::all(190);
+  FaceGroups groups = groups_among(8, [&](int k) { return k < 7 ? printed(k, k / 2) : cv::Mat(blank); });
+  std::ranges::rotate(groups, groups.end() - 1);
   LearnedPrints prints;
   learn_faces(frames_, groups, {}, unwatched_, prints);
-  EXPECT_EQ(prints.whole.faces().size(), 4);
+  EXPECT_EQ(prints.whole.faces().size(), 4) << "a blank tile is no face";
+  EXPECT_EQ(groups.size(), 4);
   for (int k = 0; k < 6; ++k) EXPECT_EQ(frames_[k].seen.print.value().face, k / 2 + 1);
   EXPECT_FALSE(frames_[6].seen.print);
 }

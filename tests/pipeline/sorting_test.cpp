@@ -132,6 +132,21 @@ TEST(Sorting, APartInNoCalibreOrBetweenShadesGoesToReview) {
   EXPECT_EQ(outcome(recipe, {tile(), tile({}, 200, 0.05)}), "review shade");
 }
 
+TEST(Sorting, TheRecipeThatTrainedAModelUndoesNoMeasurement) {
+  Recipe trained;
+  trained.capture.white_colour = Rgb{0.8, 0.8, 0.7};
+  trained.capture.gains = Rgb{1.1, 1, 0.9};
+  trained.capture.camera =
+      std::make_shared<const features::Camera>(features::Camera{{100, 100}, features::CameraGeometry()});
+  const CaptureOptions capture =
+      adjust_recipe(trained,
+                    {.assignments = {"capture.white_colour=auto", "capture.gains=auto", "capture.pixel_size_mm=auto"}})
+          .capture;
+  EXPECT_EQ(capture.white_colour, trained.capture.white_colour);
+  EXPECT_EQ(capture.gains, trained.capture.gains);
+  EXPECT_EQ(capture.pixel_size_mm, 1);
+}
+
 TEST(Sorting, BadSettingsAreRefusedInWords) {
   const std::pair<const char*, const char*> cases[] = {
       {"grading: {grades: [first]}", "list at least two"},

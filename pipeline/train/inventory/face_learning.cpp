@@ -79,8 +79,8 @@ Prints first_tile_as_face(const TrainingFrame& tile, const CaptureOptions& optio
   return Prints({StoredFace::of(1, average, average.first_corners(), {})});
 }
 
-void learn_faces(std::span<TrainingFrame> frames, const FaceGroups& groups, const Recipe& recipe,
-                 ProgressMeter& progress, LearnedPrints& prints) {
+void learn_faces(std::span<TrainingFrame> frames, FaceGroups& groups, const Recipe& recipe, ProgressMeter& progress,
+                 LearnedPrints& prints) {
   double pixels = 0;
   for (const std::vector<int>& group : groups) pixels += frames[group.front()].seen.capture.outline.pose.size.area();
   const double scale = std::min(1.0, std::sqrt(kMostFacePixels / pixels));
@@ -88,12 +88,15 @@ void learn_faces(std::span<TrainingFrame> frames, const FaceGroups& groups, cons
   std::map<std::string_view, int> half_of_part;
   std::vector<StoredFace> whole;
   std::array<std::vector<StoredFace>, 2> halves;
-  for (int number = 1; const std::vector<int>& group : groups) {
+  for (std::vector<int>& group : groups) {
+    const int number = static_cast<int>(whole.size()) + 1;
     auto totals = average_halves(frames, group, recipe.capture, scale, progress, half_of_part);
     for (const int half : {0, 1}) totals.at(half).store(number, halves.at(half));
     totals[0].add(totals[1]);
-    totals[0].store(number++, whole);
+    totals[0].store(number, whole);
+    if (totals[0].tiles == 0) group.clear();
   }
+  std::erase(groups, std::vector<int>());
   prints = {Prints(std::move(whole)),
             {Prints(std::move(halves[0]), Prints::Memory::spare), Prints(std::move(halves[1]), Prints::Memory::spare)}};
 

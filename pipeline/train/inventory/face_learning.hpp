@@ -16,8 +16,9 @@ struct LearnedPrints {
   std::array<Prints, 2> halves;
 };
 
-/// Averages each group into a face. Every frame then gets its print, if it has one in its half, which must outlive it.
-void learn_faces(std::span<TrainingFrame> frames, const FaceGroups& groups, const Recipe& recipe,
-                 ProgressMeter& progress, LearnedPrints& prints);
+/// Averages each group into a face, and drops any that is too plain to be recognised. Every frame then gets its print,
+/// if the other half has it. `prints` must outlive the frames.
+void learn_faces(std::span<TrainingFrame> frames, FaceGroups& groups, const Recipe& recipe, ProgressMeter& progress,
+                 LearnedPrints& prints);
 
 }  // namespace kilnsight
