@@ -47,7 +47,8 @@ def shoot(convert, tmp_path):
 
 
 def rectangle(left, top, right, bottom):
-    return "-size", "640x640", "xc:gray(20)", "-fill", "gray(200)", "-draw", f"rectangle {left},{top} {right - 1},{bottom - 1}"
+    shape = f"rectangle {left},{top} {right - 1},{bottom - 1}"
+    return "-size", "640x640", "xc:gray(20)", "-fill", "gray(200)", "-draw", shape
 
 
 def test_a_calibrated_camera_measures_millimetres_and_one_shade_anywhere(kilnsight, shoot, tmp_path):

@@ -62,7 +62,8 @@ def test_the_box_reaches_the_table_the_csv_the_folders_and_the_report(kilnsight,
     assert 202 < float(warm["side_top"]) < 203
 
     browser.get((tmp_path / "index.html").as_uri())
-    assert browser.execute_script("return [...document.querySelectorAll('.face img')].filter(i => i.naturalWidth).length") == 14
+    faces_shown = "return [...document.querySelectorAll('.face img')].filter(i => i.naturalWidth).length"
+    assert browser.execute_script(faces_shown) == 14
     again = kilnsight(*inspect, "--sort", tmp_path, "--set", "size.calibres={}")
     assert "calibre-02/p051-warm.jpg is left from an earlier run" in again.stderr
 
@@ -78,7 +79,8 @@ def test_a_kept_tile_restores_a_model_after_a_change_of_lamp(kilnsight, judged, 
              for kind in ("good", "warm", "gap") for image in printed.glob(f"inspect/*-{kind}.jpg")]
     assert all(verdicts(some) == {("review", "shade")} for some in judged(model, *tiles).values())
 
-    kilnsight("relight", model, kept, under_another_lamp(convert, kept, tmp_path / "now.png"), "-o", tmp_path / "new.ksm")
+    now = under_another_lamp(convert, kept, tmp_path / "now.png")
+    kilnsight("relight", model, kept, now, "-o", tmp_path / "new.ksm")
     records = judged(tmp_path / "new.ksm", *tiles)
     assert verdicts(records["good"] + records["warm"]) == {("accept", "first")}
     assert records["warm"][0]["shade"]["class"] == "B" and verdicts(records["gap"]) == {("review", "defect")}
@@ -111,7 +113,8 @@ def test_a_white_patch_cancels_drift_while_shades_are_found(kilnsight, judged, c
 def test_a_shade_needs_its_own_folder_and_three_parts(kilnsight, printed, tmp_path):
     shutil.copytree(printed / "train/shades/A", tmp_path / "shades/A")
     shutil.copy(printed / "train/shades/B/p017.jpg", tmp_path / "shades")
-    assert "p017.jpg: it is in no folder of a shade" in kilnsight("train", tmp_path, "-o", tmp_path / "m", status=2).stderr
+    refusal = kilnsight("train", tmp_path, "-o", tmp_path / "m", status=2).stderr
+    assert "p017.jpg: it is in no folder of a shade" in refusal
     (tmp_path / "shades/B").mkdir()
     shutil.move(tmp_path / "shades/p017.jpg", tmp_path / "shades/B")
     assert "shade 'B' has only 1 part" in kilnsight("train", tmp_path, "-o", tmp_path / "m", status=2).stderr
