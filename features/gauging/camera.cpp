@@ -26,6 +26,7 @@ void apply_gains(const cv::Mat& frame, const cv::Mat& gains, cv::Mat& lit) {
       auto* to = lit.ptr<Pixel>(y);
 #pragma omp simd
       for (int k = 0; k < count; ++k) {
+        // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative, and lround does not vectorise.
         const int value = static_cast<int>(from[k] * (above[k] + between * (below[k] - above[k])) + 0.5F);
         to[k] = from[k] == kWhite ? from[k] : std::min<int>(value, kWhite);
       }

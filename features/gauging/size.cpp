@@ -73,6 +73,7 @@ Points find_edge(const cv::Mat& frame, const Capture& capture) {
 
   std::vector<EdgePoint> found;
   std::vector<float> steps;
+  steps.reserve(profiles.size());
   for (const EdgeProfile& profile : profiles) steps.push_back(found.emplace_back(profile.edge(towards_part)).step);
   const float least = median_of(steps) / 3;
   Points edge;

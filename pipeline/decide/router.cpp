@@ -261,6 +261,13 @@ void Router::describe(std::span<const View> views, Record& record) const {
   }
 }
 
+const Router::GradedFrame* Router::first_frame(std::span<const View> views, bool (*test)(const GradedFrame&)) {
+  for (const View& view : views) {
+    if (const auto found = std::ranges::find_if(view.frames, test); found != view.frames.end()) return &*found;
+  }
+  return nullptr;
+}
+
 void Router::route(std::span<const View> views, const std::optional<Deviation>& doubt, Record& record) const {
   const auto conclude = [&](Route route, Reason reason, std::string detail = "") {
     record.route = route;
@@ -270,18 +277,13 @@ void Router::route(std::span<const View> views, const std::optional<Deviation>& 
   const auto ruled = [&](Conclusion conclusion) {
     return std::ranges::count(record.rules, conclusion, &FiredRule::conclusion) > 0;
   };
-  const auto first_frame = [&](bool (*test)(const GradedFrame&)) -> const GradedFrame* {
-    for (const View& view : views) {
-      if (const auto found = std::ranges::find_if(view.frames, test); found != view.frames.end()) return &*found;
-    }
-    return nullptr;
-  };
   const RoutingOptions& routing = recipe_.routing;
 
-  const GradedFrame* strange = first_frame([](const GradedFrame& frame) { return frame.evidence->fault.has_value(); });
+  const GradedFrame* strange =
+      first_frame(views, [](const GradedFrame& frame) { return frame.evidence->fault.has_value(); });
   if (strange == nullptr && ruled(Conclusion::reject)) return conclude(Route::reject, Reason::rule);
   if (const GradedFrame* off =
-          first_frame([](const GradedFrame& frame) { return frame.evidence->deviation.has_value(); })) {
+          first_frame(views, [](const GradedFrame& frame) { return frame.evidence->deviation.has_value(); })) {
     const auto& [reason, words] = off->evidence->deviation.value();
     return conclude(Route::review, reason, off->evidence->fault ? words + "; " + off->evidence->detail : words);
   }
@@ -290,7 +292,7 @@ void Router::route(std::span<const View> views, const std::optional<Deviation>& 
   if (record.score && confident_defect(*record.score)) return conclude(routing.confident_defect, Reason::defect);
   // After those, so that a plainly broken corner is still a defect, and may be scrapped as one.
   if (doubt) return conclude(Route::review, doubt->reason, doubt->words);
-  if (const GradedFrame* odd = first_frame([](const GradedFrame& frame) { return frame.mismatch != nullptr; })) {
+  if (const GradedFrame* odd = first_frame(views, [](const GradedFrame& frame) { return frame.mismatch != nullptr; })) {
     return conclude(Route::review, Reason::unfamiliar, odd->mismatch->words);
   }
 

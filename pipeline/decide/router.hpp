@@ -38,6 +38,7 @@ class Router {
   HeldOutScores held_out_scores(bool with_rules) const;
   void list_regions(const GradedFrame& frame, Record& record) const;
   void describe(std::span<const View> views, Record& record) const;
+  static const GradedFrame* first_frame(std::span<const View> views, bool (*test)(const GradedFrame&));
   void route(std::span<const View> views, const std::optional<Deviation>& doubt, Record& record) const;
   bool confident_defect(double score) const;
   /// The mean of its attempts, unless one is a confident defect.

@@ -101,7 +101,8 @@ int count_marks(const std::vector<cv::Point>& pixels, int step) {
   for (const cv::Point pixel : pixels)
     most = std::max(most, ++counts((pixel.y - box.y) / block, (pixel.x - box.x) / block));
   cv::Mat labels;
-  return cv::connectedComponents(counts > most / 4, labels) - 1;
+  const int sparse = most / 4;
+  return cv::connectedComponents(counts > sparse, labels) - 1;
 }
 
 }  // namespace

@@ -45,7 +45,7 @@ TEST_F(Faces, ATrainingTileIsComparedWithOtherTilesAlone) {
   cv::Mat3b blank(256, 256, cv::Vec3b::all(25));
   blank({20, 20, 215, 215}) = cv::Vec3b::all(190);
   FaceGroups groups = groups_among(8, [&](int k) { return k < 7 ? printed(k, k / 2) : cv::Mat(blank); });
-  std::ranges::rotate(groups, groups.end() - 1);
+  std::rotate(groups.begin(), groups.end() - 1, groups.end());
   LearnedPrints prints;
   learn_faces(frames_, groups, {}, unwatched_, prints);
   EXPECT_EQ(prints.whole.faces().size(), 4) << "a blank tile is no face";

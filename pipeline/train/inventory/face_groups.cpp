@@ -43,6 +43,7 @@ float usual_likeness(std::span<const TrainingFrame> frames, std::vector<int> til
   constexpr std::size_t kMostCompared = 600;
   tiles.resize(std::min(tiles.size(), kMostCompared));
   std::vector<cv::Mat1f> thumbnails;
+  thumbnails.reserve(tiles.size());
   for (const int tile : tiles) thumbnails.push_back(thumbnail_of(frames[tile]));
   std::vector<float> nearest(std::min(tiles.size(), kAsked));
   tbb::parallel_for(std::size_t{0}, nearest.size(), [&](std::size_t k) {
