@@ -39,7 +39,7 @@ Evidence judge_frame(const cv::Mat& whole, const ModelData& model, const Recipe&
         run_detectors(frame, seen.capture, model.detectors,
                       {.explain = true, .sum_up = model.checks.references.shades.classifier.has_value()});
     seen.signature = detections.front().signature;
-    seen.texture = detections.front().texture;
+    seen.texture = detections.front().texture();
     merge_detections(std::move(detections), model.detectors, evidence);
     if (seen.printed && !seen.print) forget_findings(evidence);
     model.checks.check_part(seen, recipe.checks, evidence);

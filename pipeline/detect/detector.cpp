@@ -12,6 +12,11 @@ constexpr int kPyramidStep = 3;
 
 }  // namespace
 
+double SurfacePrior::log_odds(std::span<const float> extremes) const {
+  const auto values = fuzzy::FloatVector::Map(extremes.data(), std::ssize(extremes));
+  return std::clamp(weights.dot(values.cast<double>()) + offset, -limit, limit);
+}
+
 fuzzy::FloatMatrix describe_cells(const features::Descriptor& descriptor, const features::FeatureMap& map,
                                   std::span<const cv::Point> cells) {
   fuzzy::FloatMatrix described(std::ssize(cells), descriptor.size());
@@ -23,7 +28,7 @@ fuzzy::FloatMatrix describe_cells(const features::Descriptor& descriptor, const 
   return described;
 }
 
-std::vector<float> sum_up_texture(const features::Descriptor& descriptor, const features::FeatureMap& map) {
+std::vector<float> feature_extremes(const features::Descriptor& descriptor, const features::FeatureMap& map) {
   constexpr int kMostCells = 4096;
   const int spacing = (1 + static_cast<int>(map.inside.total()) / kMostCells) | 1;
   std::vector<float> cell(descriptor.stride);
@@ -34,9 +39,11 @@ std::vector<float> sum_up_texture(const features::Descriptor& descriptor, const 
     map.describe(at.y, {at.x, at.x + 1}, descriptor.cheap_features, cell.data());
     for (std::size_t feature = 0; feature < values.size(); ++feature) values[feature].push_back(cell[feature]);
   }
-  std::vector<float> texture = map.signature;
-  for (const std::vector<float>& some : values) texture.push_back(some.empty() ? 0 : fuzzy::quantile(some, 0.99));
-  return texture;
+  std::vector<float> extremes;
+  for (const double share : {0.99, 0.01}) {
+    for (const std::vector<float>& some : values) extremes.push_back(some.empty() ? 0 : fuzzy::quantile(some, share));
+  }
+  return extremes;
 }
 
 int pyramid_levels_for(double part_width) {

@@ -9,6 +9,18 @@
 
 namespace kilnsight {
 
+/// How much likelier a defect is on a surface that looks so as a whole. Where a process drifts, faint defects come with
+/// a rougher or more mottled surface, which no one cell shows.
+struct SurfacePrior {
+  fuzzy::Vector weights;
+  double offset = 0;
+  /// The most that it adds to a part's log-odds, or takes away.
+  double limit = 0;
+
+  /// `extremes` are relative to the frame's median, so its light does not count.
+  double log_odds(std::span<const float> extremes) const;
+};
+
 /// One way of looking for defects: a descriptor, and the classifier that was trained on its features.
 struct Detector {
   std::shared_ptr<const features::Descriptor> descriptor;
@@ -19,14 +31,16 @@ struct Detector {
   double softness = 1.5;
   /// How far a region's score moves from the mean of the members' log-odds to the mean of their odds, from 0 to 1.
   double dissent_weight = 0.5;
+  /// Only the first detector may have one, and only if it was trained with enough real defects.
+  std::optional<SurfacePrior> prior;
 };
 
 /// The features of these cells, one in each row.
 fuzzy::FloatMatrix describe_cells(const features::Descriptor& descriptor, const features::FeatureMap& map,
                                   std::span<const cv::Point> cells);
 
-/// The signature of a map, then the 99th percentile of each of its cheap features, in which veins and specks show.
-std::vector<float> sum_up_texture(const features::Descriptor& descriptor, const features::FeatureMap& map);
+/// The 99th percentile of each of a map's cheap features, in which veins and specks show, and then the 1st of each.
+std::vector<float> feature_extremes(const features::Descriptor& descriptor, const features::FeatureMap& map);
 
 /// Enough levels that, at the last, a stain a third as wide as the part is a spot.
 int pyramid_levels_for(double part_width);

@@ -85,7 +85,9 @@ Detection run_detector(features::ImagePyramid& pyramid, const Detector& detector
                       .cell_size = map->cell_size * detector.descriptor->reduction,
                       .signature = map->signature};
 
-  if (search.sum_up && first_prototype == 0) detection.texture = sum_up_texture(*detector.descriptor, *map);
+  if ((search.sum_up && first_prototype == 0) || detector.prior)
+    detection.extremes = feature_extremes(*detector.descriptor, *map);
+  if (detector.prior) detection.prior = detector.prior->log_odds(detection.extremes);
   const GroupedCells grouped =
       group_cells(detection.cell_scores, detector.classifier.thresholds.suspicious, detector.softness);
 
@@ -143,9 +145,10 @@ std::vector<Detection> run_detectors(const cv::Mat& frame, const features::Captu
 void merge_detections(std::vector<Detection> detections, std::span<const Detector> detectors, Evidence& evidence) {
   const cv::Size cell = detections.front().cell_size;
   evidence.rest_score = -HUGE_VAL;
+  evidence.prior = detections.front().prior;
   for (std::size_t k = 0; k < detections.size(); ++k) {
     Detection& detection = detections[k];
-    const double offset = detectors[k].offset;
+    const double offset = detectors[k].offset + evidence.prior;
     if (detection.rest_score + offset > evidence.rest_score) {
       evidence.rest_score = detection.rest_score + offset;
       evidence.rest_shares = std::move(detection.rest_shares);
@@ -159,6 +162,7 @@ void merge_detections(std::vector<Detection> detections, std::span<const Detecto
 
     if (k == 0) {
       evidence.cell_scores = detection.cell_scores;
+      if (offset != 0 && !evidence.cell_scores.empty()) evidence.cell_scores += offset;
       evidence.heat_area = in_pixels({{}, detection.cell_scores.size()}, cell);
     } else if (!evidence.cell_scores.empty()) {
       cv::Mat stretched;

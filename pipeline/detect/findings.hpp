@@ -10,7 +10,7 @@ struct Search {
   std::optional<int> held_out_fold;
   /// Whether to say of the strongest findings which prototypes they are nearest, and which features set them apart.
   bool explain = false;
-  /// Whether the first detector is to sum up the texture as a whole, by which shades are told apart.
+  /// Whether the first detector is to find the extremes of its features, even if it has no prior.
   bool sum_up = false;
 };
 
@@ -23,9 +23,17 @@ struct Detection {
   cv::Mat1f cell_scores;
   cv::Size cell_size;
   std::vector<float> signature;
-  std::vector<float> texture;
+  std::vector<float> extremes;
+  /// Of the detector's SurfacePrior.
+  double prior = 0;
 
   double score() const { return findings.empty() ? rest_score : std::max(rest_score, findings.front().score); }
+  /// The signature, then the upper extremes: what shades are told apart by.
+  std::vector<float> texture() const {
+    std::vector<float> values = signature;
+    values.insert(values.end(), extremes.begin(), extremes.begin() + std::ssize(extremes) / 2);
+    return values;
+  }
 };
 
 /// One for each detector.

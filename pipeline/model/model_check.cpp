@@ -61,6 +61,11 @@ void check_detector(const Detector& detector, std::ptrdiff_t classes, std::vecto
   require_sound(std::isfinite(detector.offset) && std::isnormal(detector.softness) && detector.softness > 0 &&
                     detector.dissent_weight >= 0,
                 "levels");
+  if (const auto& prior = detector.prior) {
+    require_sound(prior->weights.size() == 2 * detector.descriptor->cheap_features && std::isfinite(prior->offset) &&
+                      prior->limit >= 0,
+                  "prior odds");
+  }
   require_sound(!members.empty() && thresholds.clear <= thresholds.suspicious, "members");
   for (const Member& member : members) {
     check_member(member, preprocessing.width(), classes);

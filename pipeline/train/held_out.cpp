@@ -6,6 +6,7 @@
 #include "decide/calibration.hpp"
 #include "detect/findings.hpp"
 #include "kilnsight/fuzzy/quantile.hpp"
+#include "train/fitting/prior_training.hpp"
 
 namespace kilnsight {
 namespace {
@@ -124,29 +125,53 @@ void fit_offsets(const TrainingContext& context, std::span<const Sighting> sight
   }
 }
 
-// Where there are enough real defects to tell, the coarse levels are lowered by as much as ranks those defects best.
-void lower_coarse_levels(std::span<const TrainingFrame> frames, std::span<const Sighting> sightings,
-                         std::span<Detector> detectors) {
+bool has_enough_defects(std::span<const TrainingFrame> frames) {
   std::set<int> defective_parts;
   for (const TrainingFrame& frame : frames) {
     if (!frame.good() && frame.fair) defective_parts.insert(frame.part);
   }
-  if (std::ssize(defective_parts) < kEnoughDefectiveParts || std::ranges::none_of(frames, &TrainingFrame::good)) return;
+  return std::ssize(defective_parts) >= kEnoughDefectiveParts && std::ranges::any_of(frames, &TrainingFrame::good);
+}
+
+double frame_score(const Detections& whole, std::span<const Detector> detectors, double lower = 0) {
+  double score = whole.front().score();
+  for (std::size_t level = 1; level < detectors.size(); ++level)
+    score = std::max(score, whole[level].score() + detectors[level].offset - lower);
+  return score;
+}
+
+// The coarse levels are lowered by as much as ranks the real defects best.
+void lower_coarse_levels(std::span<const TrainingFrame> frames, std::span<const Sighting> sightings,
+                         std::span<Detector> detectors) {
   const auto ranking = [&](double lower) {
     std::vector<double> good;
     std::vector<double> defective;
-    for (std::size_t k = 0; k < frames.size(); ++k) {
-      double score = sightings[k].whole.front().score();
-      for (std::size_t level = 1; level < detectors.size(); ++level)
-        score = std::max(score, sightings[k].whole[level].score() + detectors[level].offset - lower);
-      (frames[k].good() ? good : defective).push_back(score);
-    }
+    for (std::size_t k = 0; k < frames.size(); ++k)
+      (frames[k].good() ? good : defective).push_back(frame_score(sightings[k].whole, detectors, lower));
     return area_under_roc(good, defective);
   };
   // In log-odds. A plain stain scores several times the last, so it is stopped either way.
   constexpr std::array kSteps{0.0, 1.0, 2.0, 3.0};
   const double lower = *std::ranges::max_element(kSteps, {}, ranking);
   for (Detector& detector : detectors.subspan(1)) detector.offset -= lower;
+}
+
+void add_prior(std::span<const TrainingFrame> frames, std::span<Sighting> sightings, std::span<Detector> detectors) {
+  if (sightings.front().whole.front().extremes.empty() ||
+      std::ranges::count_if(frames, &TrainingFrame::good) < kEnoughGoodImages)
+    return;
+  std::vector<PriorSample> samples;
+  samples.reserve(frames.size());
+  for (std::size_t k = 0; k < frames.size(); ++k) {
+    const Detections& whole = sightings[k].whole;
+    samples.push_back({whole.front().extremes, frame_score(whole, detectors), frames[k].good(), frames[k].fold});
+  }
+  const TrainedPrior trained = train_prior(samples);
+  detectors.front().prior = trained.prior;
+  for (std::size_t k = 0; k < frames.size(); ++k) {
+    sightings[k].whole.front().prior = trained.held_out[k];
+    for (auto& [probe, detections] : sightings[k].probes) detections.front().prior = trained.held_out[k];
+  }
 }
 
 void add_results(const TrainingContext& context, const ModelData& model, const TrainingFrame& frame, Sighting& sighting,
@@ -185,6 +210,7 @@ HeldOutRun judge_held_out(const TrainingContext& context, ModelData& model) {
   for (const TrainingFrame& frame : frames) room += hosts_probes(frame) ? probes_in(frame) : 0;
   const double copies = std::min(kProbes.probes / room, context.descriptor->has_one_cell() ? 1 : kProbes.most_copies);
   const double plain = plain_contrast(frames);
+  const bool enough_defects = has_enough_defects(frames);
   const bool has_shades = !std::ranges::all_of(frames, &std::string::empty, &TrainingFrame::shade);
 
   std::vector<Sighting> sightings(frames.size());
@@ -194,7 +220,7 @@ HeldOutRun judge_held_out(const TrainingContext& context, ModelData& model) {
         const TrainingFrame& frame = frames[index];
         Sighting& sighting = sightings[index];
         sighting.whole = run_detectors(frame.without_print(pixels), frame.seen.capture, model.detectors,
-                                       {.held_out_fold = frame.fold, .sum_up = has_shades});
+                                       {.held_out_fold = frame.fold, .sum_up = has_shades || enough_defects});
         for (Detection& detection : sighting.whole) detection.cell_scores.release();
         if (frame.seen.print) {
           sighting.closer_signature =
@@ -208,7 +234,10 @@ HeldOutRun judge_held_out(const TrainingContext& context, ModelData& model) {
           add_probes(context, model, {index, -1 - copy}, pixels, probes_in(frame), plain, sighting);
       });
   fit_offsets(context, sightings, model.detectors);
-  lower_coarse_levels(frames, sightings, model.detectors);
+  if (enough_defects) {
+    lower_coarse_levels(frames, sightings, model.detectors);
+    add_prior(frames, sightings, model.detectors);
+  }
 
   std::vector<Observation> seen(frames.size());
   std::vector<CheckSample> samples;
@@ -216,7 +245,7 @@ HeldOutRun judge_held_out(const TrainingContext& context, ModelData& model) {
   for (std::size_t k = 0; k < frames.size(); ++k) {
     seen[k] = frames[k].seen;
     seen[k].signature = sightings[k].whole.front().signature;
-    seen[k].texture = sightings[k].whole.front().texture;
+    seen[k].texture = sightings[k].whole.front().texture();
     samples.push_back(
         {&seen[k], frames[k].fold, stands_for_good(frames[k]), frames[k].shade, sightings[k].closer_signature});
     judged.push_back(merged(std::move(sightings[k].whole), frames[k], model));

@@ -137,6 +137,8 @@ struct Evidence {
   features::Fingerprint fingerprint;
   /// How like the training images the surface is as a whole, from 0 to 1.
   double typicality = 0;
+  /// The log-odds of a defect that the look of the whole surface adds. Every score includes them.
+  double prior = 0;
   /// Strongest first.
   std::vector<Finding> findings;
   /// The evidence of the surface outside the findings, and how it divides among the classes.
