@@ -6,9 +6,12 @@ namespace kilnsight::cli {
 
 void add_serve(CLI::App& app) {
   const auto options = std::make_shared<station::ServeOptions>();
-  CLI::App& command = *app.add_subcommand("serve", "Run an inspection station, with its review page");
-  command.add_option("MODEL", options->model, "A model from `train`")->type_name("")->required();
-  command.add_option("--data", options->data, "The folder for the journal")->type_name("DIR")->required();
+  CLI::App& command = *app.add_subcommand("serve", "Run an inspection station, with its page for operators");
+  command.add_option("MODEL", options->model, "A model from `train`; without one, teach a product on the page")
+      ->type_name("");
+  command.add_option("--data", options->data, "The folder for the journal and the taught products")
+      ->type_name("DIR")
+      ->required();
   command.add_option("--port", options->port, "The port of the page and the API; 0 for any free one (default: 8080)")
       ->type_name("N")
       ->check(CLI::Range(0, 65535).description(""));

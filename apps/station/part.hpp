@@ -20,18 +20,25 @@ using PartNumber = std::uint32_t;
 
 inline constexpr const char* kDigits = "0123456789";
 inline constexpr const char* kFolderSource = "folder";
+inline constexpr const char* kCameraSource = "camera";
 
 struct Product {
   std::string name;
   int number = 0;
   Inspector inspector;
+  /// The model file that the settings name, or else the running version's.
+  std::filesystem::path file;
 };
 
 /// What the line is running. A part keeps the one that it arrived under.
 struct Setup {
+  /// Null at a station that has yet to be taught one. No part is then judged.
   std::shared_ptr<const Product> product;
   std::string lot;
   bool shadow = false;
+
+  std::string product_name() const { return product ? product->name : ""; }
+  int product_number() const { return product ? product->number : 0; }
 };
 
 /// One version of a file in the hot folder. Times are in nanoseconds.
@@ -44,13 +51,14 @@ struct FileVersion {
 
 /// An image as an adapter hands it in.
 struct Arrival {
-  /// "http" or "folder".
+  /// "http", "folder" or "camera".
   std::string source;
   /// One of these two: an image file, or pixels as Inspector::analyse takes them, which nobody may write to any more.
   std::string bytes;
   cv::Mat pixels;
-  /// Why there are no bytes, if its file could not be read.
+  /// Why there are neither, as when its file could not be read.
   std::string failure;
+  Reason failure_reason = Reason::unreadable;
   std::string camera;
   /// Either may be empty, but not both: a part's id follows from the file's name.
   std::string name;
@@ -70,9 +78,9 @@ struct Arrival {
 
 inline constexpr Instant kBeforeStart = Instant::min();
 
-/// What became of an arrival. Unless it is `incomplete`, this is on disk.
+/// What became of an arrival. It is on disk if it is `decided` or `waiting`.
 struct Receipt {
-  enum class State { decided, waiting, incomplete };
+  enum class State { decided, waiting, incomplete, no_product };
   State state = State::incomplete;
   /// The result's JSON, once the part is decided.
   std::string json;

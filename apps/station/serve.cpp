@@ -8,6 +8,7 @@
 #include "station/adapters/hot_folder.hpp"
 #include "station/adapters/modbus_server.hpp"
 #include "station/adapters/mqtt_publisher.hpp"
+#include "station/cameras/cameras.hpp"
 #include "station/http/http_server.hpp"
 #include "station/log.hpp"
 
@@ -49,12 +50,19 @@ void serve(const ServeOptions& options) {
   }
   if (settings.modbus) modbus.emplace(service, *settings.modbus);
   if (settings.watch) hot_folder.emplace(service, *settings.watch);
+#ifdef KILNSIGHT_CAMERAS
+  std::optional<Cameras> cameras(service);
+#endif
   std::optional<HttpServer> http(service);
 
   ::sd_notify(0, "READY=1");
   feed_watchdog_until(stop_signals, service);
   ::sd_notify(0, "STOPPING=1");
   log_info("stopping: finishing the images in the queue");
+  service.teacher().cancel_training();
+#ifdef KILNSIGHT_CAMERAS
+  cameras.reset();
+#endif
   const bool folder_hangs = hot_folder && !hot_folder->stop();
   service.drain();
   modbus.reset();

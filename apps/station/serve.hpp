@@ -9,6 +9,7 @@ namespace kilnsight::station {
 
 /// What the command line says. It wins over the settings file.
 struct ServeOptions {
+  /// May be empty: the station then runs the products of its settings, and those that it is taught.
   std::filesystem::path model;
   std::filesystem::path data;
   std::optional<std::filesystem::path> settings;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -74,6 +76,13 @@ Setting products_setting(std::vector<ProductSettings>& products, const fs::path&
           }};
 }
 
+Setting cameras_setting(std::vector<CameraSettings>& cameras, const fs::path& base) {
+  return {"cameras", [&cameras, base](const YamlValue& value) {
+            cameras.clear();
+            for (const YamlValue& entry : value.as_map()) cameras.push_back(read_camera_settings(entry, base));
+          }};
+}
+
 /// Puts the command line's model first. If no product has it, it is one, named after its file.
 void put_model_first(std::vector<ProductSettings>& products, const fs::path& model) {
   const auto listed = std::ranges::find_if(products, [&](const ProductSettings& product) {
@@ -102,7 +111,9 @@ std::vector<Setting> station_table(StationSettings& station, const fs::path& bas
   return {
       setting("name", station.name),
       setting("shadow", station.shadow),
+      setting("shifts", station.shifts),
       products_setting(station.products, base),
+      cameras_setting(station.cameras, base),
       setting("queue.limit", queue.limit, {1, 256}),
       setting("queue.workers", queue.workers, {1, 64}),
       size_setting("queue.max_image_mb", queue.max_image_bytes, kMegabyte, {0.001, 900}),
@@ -119,6 +130,7 @@ std::vector<Setting> station_table(StationSettings& station, const fs::path& bas
       setting("http.address", station.http.address),
       setting("http.port", station.http.port, kPorts),
       setting("http.token", station.http.token),
+      setting("http.engineer_token", station.http.engineer_token),
       seconds_setting("http.request_seconds", station.http.deadline),
       path_setting("watch.folder", watch.folder, base),
       seconds_setting("watch.settle_seconds", watch.settle),
@@ -168,10 +180,34 @@ void check_http(const Settings& given, const HttpSettings& http) {
   if (!is_loopback(http.address) && http.token.empty()) {
     given.refuse("http.address", "needs http.token, because other machines can reach this address");
   }
-  const bool is_plain = std::ranges::all_of(http.token, [](char c) { return c > ' ' && c <= '~'; });
-  if (!http.token.empty() && (http.token.size() < kShortestToken || !is_plain)) {
-    given.refuse("http.token", fmt::format("needs {} or more ASCII characters, and no space", kShortestToken));
+  for (const auto& [key, token] : {std::pair{"http.token", http.token}, {"http.engineer_token", http.engineer_token}}) {
+    const bool is_plain = std::ranges::all_of(token, [](char c) { return c > ' ' && c <= '~'; });
+    if (!token.empty() && (token.size() < kShortestToken || !is_plain)) {
+      given.refuse(key, fmt::format("needs {} or more ASCII characters, and no space", kShortestToken));
+    }
   }
+  if (!http.token.empty() && http.token == http.engineer_token)
+    given.refuse("http.engineer_token", "must not be the same as http.token");
+}
+
+void check_shifts(const Settings& given, const Names& shifts) {
+  if (shifts.empty()) given.refuse("shifts", "list when each shift begins, such as [06:00, 18:00]");
+  for (const std::string& start : shifts) {
+    if (!RE2::FullMatch(start, R"(([01]?\d|2[0-3]):[0-5]\d)"))
+      given.refuse("shifts", in_quotes(start) + " is not a time such as 06:00");
+  }
+}
+
+/// Each camera is a view, so that no part passes on the first camera's word alone.
+void settle_cameras(const Settings& given, StationSettings& station) {
+  const auto by_software = [](const CameraSettings& camera) { return camera.trigger == kSoftwareTrigger; };
+  if (!station.modbus && std::ranges::any_of(station.cameras, by_software))
+    given.refuse("cameras", "a software trigger comes from the PLC, so it needs modbus.port");
+  if (station.cameras.size() < 2 || given.given("parts.views")) return;
+  YamlValue views = YamlValue::number(static_cast<double>(station.cameras.size()));
+  views.path = "parts.views";
+  views.place = "cameras";
+  station.recipe_values.push_back(std::move(views));
 }
 
 void check_modbus(const Settings& given, const ModbusSettings& modbus) {
@@ -234,7 +270,9 @@ StationSettings load_station_settings(const ServeOptions& options) {
   if (station.watch) check_watch(given, *station.watch);
   if (station.modbus) check_modbus(given, *station.modbus);
   if (station.mqtt) check_mqtt(given, station.name, *station.mqtt);
-  put_model_first(station.products, options.model);
+  check_shifts(given, station.shifts);
+  settle_cameras(given, station);
+  if (!options.model.empty()) put_model_first(station.products, options.model);
   return station;
 }
 

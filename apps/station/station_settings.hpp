@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "config/yaml.hpp"
+#include "station/cameras/camera_settings.hpp"
 #include "station/clock.hpp"
 #include "station/serve.hpp"
 
@@ -51,6 +52,8 @@ struct HttpSettings {
   std::string address = "127.0.0.1";
   int port = 8080;
   std::string token;
+  /// If set, only this one may teach, and change models and thresholds.
+  std::string engineer_token;
   /// For a client to send its request, or to take a response.
   Duration deadline{60'000};
 };
@@ -100,11 +103,14 @@ struct AlarmSettings {
 struct StationSettings {
   std::string name = "station";
   std::filesystem::path data;
-  /// The first is the model on the command line.
+  /// The first is the model on the command line, if there is one.
   std::vector<ProductSettings> products;
   /// Changes to every product's recipe, in the order given.
   std::vector<YamlValue> recipe_values;
   bool shadow = false;
+  /// When each begins, such as "06:00", in the time of the browser that shows a report.
+  std::vector<std::string> shifts = {"06:00", "14:00", "22:00"};
+  std::vector<CameraSettings> cameras;
   QueueSettings queue;
   StorageSettings storage;
   HttpSettings http;

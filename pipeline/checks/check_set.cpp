@@ -179,6 +179,11 @@ CheckSet CheckSet::fit(std::span<const CheckSample> samples, const CheckOptions&
   return set;
 }
 
+Tolerance CheckSet::tolerance(const std::string& name, const CheckOptions& options) const {
+  const auto check = std::ranges::find(all_checks(), name, &Check::name);
+  return check == all_checks().end() ? Tolerance() : tolerance_in_force(*check, tolerances, options);
+}
+
 void CheckSet::check_capture(const Observation& seen, const CheckOptions& options, Evidence& evidence) const {
   run_checks(true, references, tolerances, seen, options, evidence);
 }

@@ -32,9 +32,11 @@ struct CheckSet {
   /// The novelty at which a surface's typicality is one half.
   double novelty_limit() const { return tolerances.at("novelty").most.value(); }
 
+  /// The one in force for the check with this name.
+  Tolerance tolerance(const std::string& name, const CheckOptions& options) const;
+
   /// Adds the measurements of the checks of the capture, or of the others, and the first fault or the worst mismatch.
-  /// The
-  /// others also add its face, size and shade.
+  /// The others also add its face, size and shade.
   void check_capture(const Observation& seen, const CheckOptions& options, Evidence& evidence) const;
   void check_part(const Observation& seen, const CheckOptions& options, Evidence& evidence) const;
 };

@@ -13,7 +13,7 @@ struct CalibrationOptions {
   double narrowest_band = 1;
   /// The lowest scores of a few parts say little of the next part's. The rate asked for is halved at this many parts,
   /// with real defects and with synthetic ones.
-  double few_defective_parts = 33;
+  double few_defective_parts = 18;
   double few_good_parts = 8;
   /// About one real defect in this many is taken to be as faint as a person can see.
   double faintest_one_in = 8;

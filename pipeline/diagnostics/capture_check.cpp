@@ -36,6 +36,34 @@ std::string advice_on_lens(const features::PartSize& size) {
                      bow > 0 ? "out" : "in", wording::percent(std::abs(bow)));
 }
 
+/// What only shows by comparing the photographs.
+std::string oddities_in_words(const std::vector<Photograph>& photographs) {
+  const auto median = [&](double features::Exposure::*measure) {
+    std::vector<double> values;
+    values.reserve(photographs.size());
+    for (const Photograph& photograph : photographs) values.push_back(photograph.capture.exposure.*measure);
+    return fuzzy::quantile(values, 0.5);
+  };
+  if (photographs.size() < 3) return {};
+  const double brightness = median(&features::Exposure::brightness);
+  const double focus = median(&features::Exposure::focus);
+
+  std::string words;
+  for (const Photograph& photograph : photographs) {
+    const features::Exposure& exposure = photograph.capture.exposure;
+    std::vector<std::string_view> ways;
+    if (exposure.brightness * kOddRatio < brightness) ways.emplace_back("darker");
+    if (exposure.brightness > brightness * kOddRatio) ways.emplace_back("brighter");
+    if (exposure.edge_width == 0 && exposure.focus * kOddRatio < focus) ways.emplace_back("less sharp");
+    if (ways.empty()) continue;
+    words +=
+        fmt::format("{} is much {} than most of the others.\n", printable(photograph.name), fmt::join(ways, " and "));
+  }
+  return words.empty() ? words : '\n' + words;
+}
+
+}  // namespace
+
 std::vector<std::string> advice_on(const Photograph& photograph) {
   const auto& [outline, exposure, histogram] = photograph.capture;
   std::vector<std::string> advice;
@@ -70,33 +98,14 @@ std::vector<std::string> advice_on(const Photograph& photograph) {
   return advice;
 }
 
-/// What only shows by comparing the photographs.
-std::string oddities_in_words(const std::vector<Photograph>& photographs) {
-  const auto median = [&](double features::Exposure::*measure) {
-    std::vector<double> values;
-    values.reserve(photographs.size());
-    for (const Photograph& photograph : photographs) values.push_back(photograph.capture.exposure.*measure);
-    return fuzzy::quantile(values, 0.5);
-  };
-  if (photographs.size() < 3) return {};
-  const double brightness = median(&features::Exposure::brightness);
-  const double focus = median(&features::Exposure::focus);
-
-  std::string words;
-  for (const Photograph& photograph : photographs) {
-    const features::Exposure& exposure = photograph.capture.exposure;
-    std::vector<std::string_view> ways;
-    if (exposure.brightness * kOddRatio < brightness) ways.emplace_back("darker");
-    if (exposure.brightness > brightness * kOddRatio) ways.emplace_back("brighter");
-    if (exposure.edge_width == 0 && exposure.focus * kOddRatio < focus) ways.emplace_back("less sharp");
-    if (ways.empty()) continue;
-    words +=
-        fmt::format("{} is much {} than most of the others.\n", printable(photograph.name), fmt::join(ways, " and "));
-  }
-  return words.empty() ? words : '\n' + words;
+Photograph measure_photograph(const std::string& name, const cv::Mat& frame, const CaptureOptions& options) {
+  Photograph photograph{name, frame.size(), features::measure_capture(frame, options.find_part),
+                        advice_on_mosaic(frame)};
+  photograph.gauging =
+      features::gauge_part(frame, photograph.capture, {geometry_of(options), options.region.value_or(cv::Rect()).tl()});
+  photograph.calibrated = geometry_of(options) != nullptr;
+  return photograph;
 }
-
-}  // namespace
 
 std::string photograph_in_words(const Photograph& photograph) {
   const auto& [outline, exposure, histogram] = photograph.capture;
@@ -116,11 +125,7 @@ void check_photographs(std::span<const ImageFile> images, const CaptureOptions& 
                        const std::optional<std::filesystem::path>& folder, const DiagnosticsOutput& output) {
   if (folder) prepare_output_folder(*folder);
   const auto check = [&](const ImageFile&, const std::string& name, const cv::Mat& frame) {
-    Photograph photograph{name, frame.size(), features::measure_capture(frame, options.find_part),
-                          advice_on_mosaic(frame)};
-    photograph.gauging = features::gauge_part(frame, photograph.capture,
-                                              {geometry_of(options), options.region.value_or(cv::Rect()).tl()});
-    photograph.calibrated = geometry_of(options) != nullptr;
+    Photograph photograph = measure_photograph(name, frame, options);
     if (folder) write_file(place_below(*folder, name + ".check.jpg"), encode_jpeg(check_picture(frame, photograph)));
     return photograph;
   };

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "kilnsight/features/size.hpp"
+#include "kilnsight/pipeline/recipe.hpp"
 
 namespace kilnsight {
 
@@ -19,6 +20,12 @@ struct Photograph {
 
 /// What to set if the frame is a raw Bayer mosaic; otherwise empty. The frame may be a region of a larger one.
 std::string advice_on_mosaic(const cv::Mat& frame);
+
+/// `frame` is the options' region.
+Photograph measure_photograph(const std::string& name, const cv::Mat& frame, const CaptureOptions& options);
+
+/// What to change about the camera or the light, in a sentence each.
+std::vector<std::string> advice_on(const Photograph& photograph);
 
 /// Its measures, and any advice, on one line.
 std::string photograph_in_words(const Photograph& photograph);

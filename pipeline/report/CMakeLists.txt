@@ -2,8 +2,8 @@ kilnsight_folder(
   SOURCES explanations/describe.cpp explanations/explain.cpp explanations/explanation_json.cpp
     explanations/explanation_picture.cpp explanations/model_words.cpp explanations/region_words.cpp
     explanations/route_words.cpp explanations/view_frames.cpp pages/batch_report.cpp pages/gallery.cpp
-    pages/model_page.cpp pages/page.cpp pictures/canvas.cpp pictures/pictures.cpp records/formats.cpp
-    records/route_counts.cpp records/sorter.cpp
+    pages/model_page.cpp pages/page.cpp pictures/canvas.cpp pictures/pictures.cpp records/defect_tally.cpp
+    records/formats.cpp records/route_counts.cpp records/sorter.cpp
   USES kilnsight_base
   LINKS kilnsight_decide kilnsight_io kilnsight_model OpenCV::imgproc OpenCV::imgcodecs PkgConfig::crypto)
 

@@ -1,5 +1,5 @@
 kilnsight_folder(
-  SOURCES cross_validation.cpp exhibits.cpp held_out.cpp probes.cpp summary.cpp suspects.cpp train.cpp
+  SOURCES cross_validation.cpp exhibits.cpp expectation.cpp held_out.cpp probes.cpp summary.cpp suspects.cpp train.cpp
     fitting/detector_training.cpp fitting/member_training.cpp fitting/mining.cpp fitting/misfiled.cpp
     fitting/preprocessing.cpp fitting/prior_training.cpp fitting/sampler.cpp
     inventory/duplicates.cpp inventory/face_groups.cpp inventory/face_learning.cpp inventory/folds.cpp

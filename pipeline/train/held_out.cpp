@@ -237,6 +237,9 @@ HeldOutRun judge_held_out(const TrainingContext& context, ModelData& model) {
   if (enough_defects) {
     lower_coarse_levels(frames, sightings, model.detectors);
     add_prior(frames, sightings, model.detectors);
+    // Real defects now set the threshold. Each member has seen other ones, so they disagree more than on synthetic
+    // ones.
+    for (Detector& detector : model.detectors) detector.dissent_weight = 1;
   }
 
   std::vector<Observation> seen(frames.size());

@@ -8,24 +8,11 @@
 #include "base/wording.hpp"
 #include "decide/calibration.hpp"
 #include "evaluate/figures.hpp"
-#include "evaluate/recommendation.hpp"
+#include "train/expectation.hpp"
 #include "train/suspects.hpp"
 
 namespace kilnsight {
 namespace {
-
-/// Real and synthetic defects are evaluated apart, so that no rate mixes them.
-Evaluation evaluate_held_out(const Inspector& inspector, bool synthetic) {
-  const ModelData& model = inspector.model().content();
-  std::vector<Outcome> outcomes;
-  for (const HeldOut& image : model.held_out) {
-    if (!image.fair || synthetic != (image.label == model.unknown())) continue;
-    outcomes.push_back({.record = inspector.decide(image.evidence.file, std::span(&image.evidence, 1)),
-                        .truth = model.classes.at(image.label),
-                        .part = image.part});
-  }
-  return evaluate(outcomes);
-}
 
 std::string limit_in_words(const DetectionLimit& limit, std::optional<double> pixel_size_mm) {
   const auto length = [&](double pixels) {
@@ -122,17 +109,12 @@ std::string suspects_in_words(const std::vector<Suspect>& suspects) {
 TrainingSummary summarise(const Model& model, const HeldOutRun& run, std::span<const TrainingFrame> frames) {
   // Each held-out image is judged alone, so a part's other views must not be missed.
   const Inspector inspector(model, {.assignments = {"parts.views=1"}});
-  TrainingSummary summary{.held_out = evaluate_held_out(inspector, false),
-                          .synthetic_escapes = evaluate_held_out(inspector, true).escapes,
+  Expectation expected = expectation_of(inspector);
+  TrainingSummary summary{.held_out = std::move(expected.real),
+                          .synthetic_escapes = expected.synthetic_escapes,
                           .limits = detection_limits(run.probes, inspector),
                           .suspects = find_suspects(run.frames, inspector),
                           .unmarked_surfaces = run.unmarked.size()};
-  Evaluation& real = summary.held_out;
-  real.provisional = inspector.decide("", {&run.frames.front().evidence, 1}).provisional;
-  // Surface that only stands in for good parts does not show how the product varies.
-  Evaluation measured = real;
-  measured.good_accepted.parts -= std::min(measured.good_accepted.parts, run.unmarked.size());
-  real.recommendation = recommend(measured, model.recipe().routing.max_escape_rate);
   for (const HeldOut& image : run.frames) {
     summary.images_from_review += image.fair ? 0 : 1;
     for (const Measurement& measurement : image.evidence.measurements) {

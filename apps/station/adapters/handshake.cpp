@@ -146,7 +146,7 @@ InputRegisters Handshake::input_registers(const Status& status) const {
 
   registers[input::heartbeat] = status.last_tick.time_since_epoch() / kHeartbeat;
   for (const auto& [alarm, standing] : status.alarms) registers[input::alarms] |= 1 << static_cast<int>(alarm);
-  registers[input::product] = status.setup.product->number;
+  registers[input::product] = status.setup.product_number();
   registers[input::in_flight] = in_flight();
   if (shows_result()) show_result(results_.front(), registers);
   return registers;

@@ -140,7 +140,8 @@ bool HotFolder::is_taken(const std::string& name, const FileVersion& version) {
 
 // The first folder, unless that is the part's own: a frozen camera would pass for a new one each time.
 std::string HotFolder::camera(const std::string& name) const {
-  const PartOptions parts = service_.changeover().current().product->inspector.recipe().parts;
+  const auto product = service_.changeover().current().product;
+  const PartOptions parts = product ? product->inspector.recipe().parts : PartOptions();
   const std::size_t slash = name.find('/');
   if (slash == std::string::npos || part_id(name.substr(0, slash + 1), parts) == part_id(name, parts)) return "";
   return name.substr(0, slash);
@@ -152,8 +153,11 @@ void HotFolder::submit_due() {
   // Half of the queue is left to senders that, unlike a file, cannot wait.
   const std::size_t share = (service_.settings().queue.limit + 1) / 2;
   try {
+    if (service_.changeover().current().product) shown_.clear();
     pending_.line_up(now);
     for (; const auto next = pending_.next_due(now); pending_.pass_over(), waiting_since.reset()) {
+      const auto shown = shown_.find(next->first);
+      if (shown != shown_.end() && same_version(shown->second, pending_.at(next->first).version)) continue;
       waiting_since = next->second;
       if (submitted_.size() >= share) break;
       service_.check_room();
@@ -220,7 +224,12 @@ bool HotFolder::needs_no_result(const std::string& name, const PendingFile& file
 void HotFolder::collect(Submitted& submitted) {
   PendingFile& file = submitted.file;
   try {
-    if (submitted.receipt.get().state != Receipt::State::incomplete) {
+    const Receipt::State state = submitted.receipt.get().state;
+    if (state == Receipt::State::no_product) {
+      shown_[submitted.name] = file.version;
+      return pending_.put_back(submitted.name, file);
+    }
+    if (state != Receipt::State::incomplete) {
       if (file.heard.writes > 1) report_lost(submitted.name);
       known_.add(submitted.name, file.version);
       remove_inspected(submitted.name);

@@ -46,6 +46,8 @@ class HotFolder {
   WatchSettings settings_;
   FolderEvents events_;
   KnownFiles known_;
+  /// Files that teaching has seen while no product ran. They wait for one, and are not read again meanwhile.
+  FileVersions shown_;
   PendingFiles pending_;
   std::deque<Submitted> submitted_;
   /// The name that each camera used last.

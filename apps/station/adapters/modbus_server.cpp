@@ -175,11 +175,11 @@ void ModbusServer::acknowledge_alarms() try { service_.incidents().acknowledge()
 }
 
 bool ModbusServer::change_product(int number) {
-  const std::vector<ProductSettings>& products = service_.settings().products;
-  const auto product = std::ranges::find(products, number, &ProductSettings::number);
+  const auto products = service_.changeover().products();
+  const auto product = std::ranges::find(products, number, &Product::number);
   try {
     if (product == products.end()) throw Refusal(Refusal::Cause::unknown, "no product has this number");
-    service_.changeover().apply({.product = product->name});
+    service_.changeover().apply({.product = (*product)->name});
     return true;
   } catch (const std::exception& error) {
     log_warning(fmt::format("refused the PLC's change to product {}: {}", number, error.what()));

@@ -41,6 +41,13 @@ void refuse_others(const Parameters& parameters) {
   if (!parameters.empty()) throw HttpError(400, "there is no parameter " + in_quotes(parameters.begin()->first));
 }
 
+int small_number(const nlohmann::ordered_json& value) {
+  if (!value.is_number_integer() || value < 0 || value > std::numeric_limits<int>::max()) {
+    throw HttpError(400, "shots, boxes, counts and versions are given in whole numbers, from 0");
+  }
+  return value;
+}
+
 nlohmann::ordered_json read_object(Exchange& exchange, const Names& keys) {
   using nlohmann::ordered_json;
   const std::string body = exchange.read_body(kLargestJsonBody);

@@ -15,6 +15,9 @@ std::optional<std::int64_t> take_integer(Parameters& parameters, const std::stri
                                          std::int64_t most);
 void refuse_others(const Parameters& parameters);
 
+/// A whole number from 0 that fits an int.
+int small_number(const nlohmann::ordered_json& value);
+
 /// The body, which must be a JSON object with no other keys than these.
 nlohmann::ordered_json read_object(Exchange& exchange, const Names& keys);
 

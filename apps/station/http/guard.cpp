@@ -13,6 +13,13 @@ bool is_same_secret(std::string_view given, std::string_view secret) {
   return difference == 0;
 }
 
+bool bears(const Exchange& exchange, const std::string& token) {
+  constexpr std::string_view kScheme = "bearer ";
+  const std::string authorization = exchange.header("Authorization");
+  return !token.empty() && lower_case(authorization).starts_with(kScheme) &&
+         is_same_secret(authorization.substr(kScheme.size()), token);
+}
+
 }  // namespace
 
 void check_host(const Exchange& exchange, const std::string& token) {
@@ -23,7 +30,7 @@ void check_host(const Exchange& exchange, const std::string& token) {
   }
 }
 
-void check_caller(const Exchange& exchange, const std::string& token) {
+void check_caller(const Exchange& exchange, const HttpSettings& http) {
   const std::string origin = lower_case(exchange.header("Origin"));
   const std::string host = lower_case(exchange.header("Host"));
   const std::string site = exchange.header("Sec-Fetch-Site");
@@ -32,12 +39,14 @@ void check_caller(const Exchange& exchange, const std::string& token) {
   if (site.empty() ? !own_origin : site != "same-origin" && site != "none") {
     throw HttpError(403, "pages of other sites may not use the station");
   }
-  if (token.empty()) return;
-  constexpr std::string_view kScheme = "bearer ";
-  const std::string authorization = exchange.header("Authorization");
-  if (!lower_case(authorization).starts_with(kScheme) || !is_same_secret(authorization.substr(kScheme.size()), token)) {
+  if (!http.token.empty() && !bears(exchange, http.token) && !bears(exchange, http.engineer_token)) {
     throw HttpError(401, "this needs the station's token, as 'Authorization: Bearer TOKEN'");
   }
+}
+
+void check_engineer(const Exchange& exchange, const HttpSettings& http) {
+  if (!http.engineer_token.empty() && !bears(exchange, http.engineer_token))
+    throw HttpError(403, "changing models and thresholds needs the engineer's token, which is http.engineer_token");
 }
 
 }  // namespace kilnsight::station

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "station/http/exchange.hpp"
+#include "station/station_settings.hpp"
 
 // Who may talk to the station. Each check throws HttpError.
 namespace kilnsight::station {
@@ -9,6 +10,9 @@ namespace kilnsight::station {
 void check_host(const Exchange& exchange, const std::string& token);
 
 /// Refuses what a browser sends for another site's page, and a missing or wrong token if one is set.
-void check_caller(const Exchange& exchange, const std::string& token);
+void check_caller(const Exchange& exchange, const HttpSettings& http);
+
+/// Where there is an engineer's token, the caller must have that one.
+void check_engineer(const Exchange& exchange, const HttpSettings& http);
 
 }  // namespace kilnsight::station

@@ -53,7 +53,7 @@ HttpServer::HttpServer(Service& service)
   if (!context_) throw std::runtime_error(fmt::format("cannot serve HTTP on {}; is the port in use?", address));
   mg_server_port bound{};
   mg_get_server_ports(context_, 1, &bound);
-  log_info(fmt::format("serving the review page and the API on http://{}:{}/", http.address, bound.port));
+  log_info(fmt::format("serving the page and the API on http://{}:{}/", http.address, bound.port));
 }
 
 HttpServer::~HttpServer() {

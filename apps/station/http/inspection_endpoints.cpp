@@ -39,8 +39,43 @@ constexpr RecordColumn kHistoryColumns[] = {{"id", "/id"},
                                             {"inspection", "/inspection"},
                                             {"reviewer", "/reviewer"}};
 
-std::string history_csv_line(const StoredResult& stored) {
-  const ordered_json result = ordered_json::parse(stored.json);
+constexpr RecordColumn kPartColumns[] = {{"id", "/id"},       {"time", "/time"}, {"product", "/product"},
+                                         {"lot", "/lot"},     {"part", "/part"}, {"route", "/route"},
+                                         {"grade", "/grade"}, {"unit", "/unit"}};
+constexpr RecordColumn kRegionColumns[] = {{"file", "/file"},
+                                           {"class", "/class"},
+                                           {"membership", "/membership"},
+                                           {"tolerated", "/tolerated"},
+                                           {"x", "/x"},
+                                           {"y", "/y"},
+                                           {"width", "/width"},
+                                           {"height", "/height"},
+                                           {"across", "/across"},
+                                           {"down", "/down"},
+                                           {"area", "/area"},
+                                           {"length", "/length"},
+                                           {"breadth", "/breadth"},
+                                           {"contrast", "/contrast"}};
+
+/// A CSV file that has some lines for each result.
+struct CsvExport {
+  std::string file;
+  std::array<std::span<const RecordColumn>, 2> columns;
+  std::string (*lines_of)(const ordered_json& result);
+};
+
+std::string region_csv_lines(const ordered_json& result) {
+  std::string lines;
+  for (const ordered_json& region : result.at("regions")) {
+    CsvRow row;
+    add_columns(result, kPartColumns, row);
+    add_columns(region, kRegionColumns, row);
+    lines += row.line();
+  }
+  return lines;
+}
+
+std::string history_csv_line(const ordered_json& result) {
   CsvRow row;
   add_columns(result, kHistoryColumns, row);
   add_columns(result, kSortingColumns, row);
@@ -52,20 +87,21 @@ std::vector<StoredResult> read_page(const Call& call, const HistoryQuery& query)
 }
 
 /// A page at a time, so that a year of results takes no more memory than an hour's.
-void send_history_csv(const Call& call, HistoryQuery query, std::int64_t wanted) {
+void send_csv(const Call& call, const CsvExport& csv, HistoryQuery query, std::int64_t wanted) {
   CsvRow header;
-  for (const RecordColumn& column : kHistoryColumns) header.text(column.name);
-  for (const RecordColumn& column : kSortingColumns) header.text(column.name);
+  for (const std::span<const RecordColumn> some : csv.columns) {
+    for (const RecordColumn& column : some) header.text(column.name);
+  }
   std::string text = header.line();
   for (bool more = true; more; text.clear()) {
     query.limit = static_cast<int>(std::min<std::int64_t>(wanted, kLongestPage));
     const std::vector<StoredResult> page = read_page(call, query);
     if (!call.exchange.has_responded()) {
-      call.exchange.add_header("Content-Disposition", "attachment; filename=\"inspections.csv\"");
+      call.exchange.add_header("Content-Disposition", fmt::format("attachment; filename=\"{}\"", csv.file));
       call.exchange.begin_pieces("text/csv; charset=utf-8");
     }
     for (const StoredResult& result : page) {
-      text += history_csv_line(result);
+      text += csv.lines_of(ordered_json::parse(result.json));
       query.cursor = result.id;
     }
     wanted -= std::ssize(page);
@@ -106,6 +142,7 @@ void post_inspection(const Call& call) {
   arrival.bytes = call.exchange.read_body(call.service.settings().queue.max_image_bytes);
 
   const Receipt receipt = call.service.submit(std::move(arrival)).get();
+  if (receipt.state == Receipt::State::no_product) throw HttpError(409, kNoProduct);
   if (receipt.state == Receipt::State::decided) {
     call.exchange.respond(200, kJsonType, receipt.json);
     return;
@@ -126,10 +163,17 @@ void list_inspections(const Call& call) {
   const auto cursor = take_integer(parameters, "cursor", 0, kAnyNumber);
   const HistoryQuery query{.filters = parameters, .oldest_first = order == "oldest", .cursor = cursor};
   if (csv) {
-    send_history_csv(call, query, limit.value_or(kAnyNumber));
+    send_csv(call, {"inspections.csv", {kHistoryColumns, kSortingColumns}, history_csv_line}, query,
+             limit.value_or(kAnyNumber));
   } else {
     send_history_json(call, query, static_cast<int>(limit.value_or(query.limit)));
   }
+}
+
+void get_regions(const Call& call) {
+  HistoryQuery query{.filters = call.exchange.parameters(), .oldest_first = true};
+  query.filters["kind"] = "inspection";
+  send_csv(call, {"regions.csv", {kPartColumns, kRegionColumns}, region_csv_lines}, query, kAnyNumber);
 }
 
 void get_inspection(const Call& call) {

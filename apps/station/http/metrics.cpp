@@ -53,7 +53,7 @@ void get_metrics(const Call& call) {
   }
   metrics.gauge("working", "1 while parts are taken and recorded.", status.working() ? 1 : 0);
   metrics.gauge("shadow", "1 in shadow mode.", status.setup.shadow ? 1 : 0);
-  metrics.gauge("product", "The number of the running product.", status.setup.product->number);
+  metrics.gauge("product", "The number of the running product.", status.setup.product_number());
   metrics.gauge("queued_images", "Images in the queue.", status.queued);
   metrics.gauge("open_reviews", "Parts that wait for a reviewer.", call.service.journal().read(open_reviews));
   metrics.gauge("image_bytes", "Size of the images in the journal.", call.service.journal().read(image_bytes));

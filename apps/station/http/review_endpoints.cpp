@@ -17,20 +17,14 @@ using nlohmann::ordered_json;
 /// Browsers draw nothing much larger.
 constexpr int kLongestPictureSide = 16'384;
 
-int small_number(const ordered_json& value) {
-  if (!value.is_number_integer() || value < 0 || value > std::numeric_limits<int>::max()) {
-    throw HttpError(400, "shots and boxes are given in whole numbers, from 0");
-  }
-  return value;
-}
-
 }  // namespace
 
 void get_dossier(const Call& call) {
   const auto find = [&](Database& db) { return dossier_json(db, call.numbers.at(0)); };
   ordered_json dossier = call.service.journal().read(find);
-  dossier["grades"] =
-      call.service.changeover().product(dossier.at("result").at("product"))->inspector.recipe().grading.grades;
+  dossier["grades"] = call.service.changeover().recipe(dossier.at("result").at("product")).grading.grades;
+  dossier["labels"] =
+      call.service.journal().read([&](Database& db) { return defect_labels(db, dossier.at("result").at("product")); });
   call.exchange.respond(200, kJsonType, json_text(dossier));
 }
 
@@ -38,8 +32,8 @@ void get_picture(const Call& call) {
   const auto find = [&](Database& db) { return kept_shot(db, call.numbers.at(0), small_number(call.numbers.at(1))); };
   const KeptShot shot = call.service.journal().read(find);
   // As the inspector saw it, and without loss: browsers show no TIFF, and a JPEG's artefacts look like pinholes.
-  const std::shared_ptr<const Product> product = call.service.changeover().product(shot.product);
-  const std::vector<cv::Mat> frames = decode_frames(shot.file_bytes, product->inspector.recipe().capture);
+  const std::vector<cv::Mat> frames =
+      decode_frames(shot.file_bytes, call.service.changeover().recipe(shot.product).capture);
   call.exchange.respond(200, "image/png", encode_png(viewable(frames.at(shot.page), kLongestPictureSide)));
 }
 
@@ -66,10 +60,10 @@ void post_undo(const Call& call) {
 
 void post_export(const Call& call) {
   const ordered_json body = read_object(call.exchange, {"product"});
-  const std::string name = body.value("product", call.service.changeover().current().product->name);
-  const std::shared_ptr<const Product> product = call.service.changeover().product(name);
-  if (product->name != name) throw HttpError(404, "there is no product " + in_quotes(name));
-  if (const std::string fault = call.service.status().fault; !fault.empty()) throw HttpError(507, fault);
+  const std::string name = body.value("product", call.service.changeover().current().product_name());
+  const std::shared_ptr<const Product> product = call.service.changeover().find(name);
+  if (!product) throw HttpError(404, "there is no product " + in_quotes(name));
+  refuse_without_room(call);
   const Export written = call.service.journal().read(
       [&](Database& db) { return export_reviews(db, *product, call.service.settings().data / "exports"); });
   call.exchange.respond(200, kJsonType, json_text({{"folder", written.folder.string()}, {"images", written.images}}));

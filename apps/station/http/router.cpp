@@ -36,6 +36,23 @@ constexpr std::array kEndpoints = {
     Endpoint{"POST", "/api/v1/alarms/acknowledge", post_acknowledgement},
     Endpoint{"PUT", "/api/v1/setup", put_setup},
     Endpoint{"GET", "/api/v1/trends", get_trends},
+    Endpoint{"GET", "/api/v1/live", get_live},
+    Endpoint{"GET", "/api/v1/live/#/picture", get_live_picture},
+    Endpoint{"GET", "/api/v1/reports", get_report},
+    Endpoint{"GET", "/api/v1/reports/regions", get_regions},
+    Endpoint{"GET", "/api/v1/teach/products", list_taught_products},
+    Endpoint{"POST", "/api/v1/teach/products", post_taught_product},
+    Endpoint{"GET", "/api/v1/teach/products/#", get_taught_product},
+    Endpoint{"PUT", "/api/v1/teach/products/#/recipe", put_recipe},
+    Endpoint{"GET", "/api/v1/teach/products/#/frame", get_live_frame},
+    Endpoint{"PUT", "/api/v1/teach/products/#/collection", put_collection},
+    Endpoint{"POST", "/api/v1/teach/products/#/images", post_training_image},
+    Endpoint{"GET", "/api/v1/teach/products/#/images/#", get_training_image},
+    Endpoint{"DELETE", "/api/v1/teach/products/#/images/#", delete_training_image},
+    Endpoint{"POST", "/api/v1/teach/products/#/training", post_training},
+    Endpoint{"DELETE", "/api/v1/teach/products/#/training", delete_training},
+    Endpoint{"GET", "/api/v1/teach/products/#/versions/#", get_version},
+    Endpoint{"POST", "/api/v1/teach/products/#/switches", post_switch},
     Endpoint{"GET", "/metrics", get_metrics},
     Endpoint{"GET", "/healthz", get_health},
 };
@@ -71,11 +88,12 @@ bool send_page_file(Exchange& exchange) {
 }
 
 void dispatch(Service& service, Exchange& exchange) {
-  const std::string& token = service.settings().http.token;
+  const HttpSettings& http = service.settings().http;
   const std::string_view method = exchange.method() == "HEAD" ? "GET" : exchange.method();
-  check_host(exchange, token);
+  check_host(exchange, http.token);
   if (method == "GET" && send_page_file(exchange)) return;
-  if (exchange.path() != "/healthz") check_caller(exchange, token);
+  if (exchange.path() != "/healthz") check_caller(exchange, http);
+  if (method != "GET" && exchange.path().starts_with("/api/v1/teach/")) check_engineer(exchange, http);
 
   std::vector<std::string_view> allowed;
   for (const Endpoint& endpoint : kEndpoints) {
@@ -99,6 +117,10 @@ void send_error(Exchange& exchange, int status, const std::string& message) {
 }
 
 }  // namespace
+
+void refuse_without_room(const Call& call) {
+  if (const std::string fault = call.service.status().fault; !fault.empty()) throw HttpError(507, fault);
+}
 
 void handle_request(Service& service, Exchange& exchange) noexcept {
   try {

@@ -5,6 +5,7 @@
 #include "model/model_data.hpp"
 #include "station/http/arguments.hpp"
 #include "station/http/endpoints.hpp"
+#include "station/http/guard.hpp"
 #include "station/journal/history.hpp"
 #include "station/journal/tallies.hpp"
 
@@ -15,13 +16,10 @@ using nlohmann::ordered_json;
 
 constexpr int kLongestTrend = 31 * 24 * 60;
 
-/// The model's defect classes, then the names that reviewers have added.
-Names defect_labels(Database& db, const Model& model) {
-  Names labels(model.classes().begin() + 1, model.classes().end() - 1);
-  for (std::string& label : used_labels(db)) {
-    if (std::ranges::count(labels, label) == 0) labels.push_back(std::move(label));
-  }
-  return labels;
+/// The running one, unless the parameter `product` names another.
+std::string named_product(const Call& call, Parameters& parameters) {
+  const std::string name = take_text(parameters, "product");
+  return name.empty() ? call.service.changeover().current().product_name() : name;
 }
 
 }  // namespace
@@ -29,24 +27,29 @@ Names defect_labels(Database& db, const Model& model) {
 void get_health(const Call& call) {
   const Status status = call.service.status();
   const ordered_json health = {{"state", status_json("", status).at("state")}};
-  call.exchange.respond(status.working() ? 200 : 503, kJsonType, json_text(health));
+  call.exchange.respond(status.working() && status.setup.product ? 200 : 503, kJsonType, json_text(health));
 }
 
 void get_status(const Call& call) {
   const Status status = call.service.status();
-  const Model& model = status.setup.product->inspector.model();
-  ordered_json body = status_json(call.service.settings().name, status);
-  body["classes"] = model.classes();
-  const Recipe& recipe = status.setup.product->inspector.recipe();
+  const StationSettings& settings = call.service.settings();
+  const Model* model = status.setup.product ? &status.setup.product->inspector.model() : nullptr;
+  ordered_json body = status_json(settings.name, status);
+  body["classes"] = model ? model->classes() : Names();
+  const Recipe recipe = model ? status.setup.product->inspector.recipe() : Recipe();
   body["grades"] = recipe.grading.grades;
-  body["shades"] = model.shades();
+  body["shades"] = model ? model->shades() : Names();
   body["calibres"] = recipe.size.calibre_names();
-  for (const ProductSettings& product : call.service.settings().products) {
-    body["products"].push_back({{"name", product.name},
-                                {"number", product.number},
-                                {"file", std::filesystem::absolute(product.model).lexically_normal().string()},
-                                {"model", call.service.changeover().product(product.name)->inspector.model().id()}});
+  body["products"] = ordered_json::array();
+  for (const auto& product : call.service.changeover().products()) {
+    body["products"].push_back({{"name", product->name},
+                                {"number", product->number},
+                                {"file", std::filesystem::absolute(product->file).lexically_normal().string()},
+                                {"model", product->inspector.model().id()}});
   }
+  body["cameras"] = ordered_json::array();
+  for (const CameraSettings& camera : settings.cameras) body["cameras"].push_back(camera.name);
+  body["shifts"] = settings.shifts;
   body["queued"] = status.queued;
   body["last_result"] = status.last_result;
   body["open_reviews"] = call.service.journal().read(open_reviews);
@@ -66,8 +69,9 @@ void post_acknowledgement(const Call& call) {
 }
 
 void get_labels(const Call& call) {
-  const Setup setup = call.service.changeover().current();
-  const auto find = [&](Database& db) { return defect_labels(db, setup.product->inspector.model()); };
+  Parameters parameters = call.exchange.parameters();
+  const std::string product = named_product(call, parameters);
+  const auto find = [&](Database& db) { return defect_labels(db, product); };
   call.exchange.respond(200, kJsonType, json_text({{"labels", call.service.journal().read(find)}}));
 }
 
@@ -77,6 +81,9 @@ void put_setup(const Call& call) {
   if (body.contains("product")) change.product = body.at("product").get<std::string>();
   if (body.contains("lot")) change.lot = body.at("lot").get<std::string>();
   if (body.contains("shadow")) change.shadow = body.at("shadow").get<bool>();
+  // Ending shadow mode puts a model in charge of the line.
+  if (change.shadow && change.shadow != call.service.changeover().current().shadow)
+    check_engineer(call.exchange, call.service.settings().http);
   call.service.changeover().apply(change);
   get_status(call);
 }
@@ -84,11 +91,15 @@ void put_setup(const Call& call) {
 void get_trends(const Call& call) {
   Parameters parameters = call.exchange.parameters();
   const int minutes = static_cast<int>(take_integer(parameters, "minutes", 1, kLongestTrend).value_or(60));
+  const std::string name = named_product(call, parameters);
+  const std::string until = take_text(parameters, "until");
   refuse_others(parameters);
-  const Setup setup = call.service.changeover().current();
-  ordered_json trends = call.service.journal().read(
-      [&](Database& db) { return trends_json(db, setup.product->name, minutes, timestamp_now()); });
-  const CheckSet& checks = setup.product->inspector.model().content().checks;
+  const auto product = call.service.changeover().find(name);
+  if (!product) throw HttpError(404, "there is no product " + in_quotes(name));
+  ordered_json trends = call.service.journal().read([&](Database& db) {
+    return trends_json(db, name, minutes, until.empty() ? timestamp_now() : parse_time(db, "until", until));
+  });
+  const CheckSet& checks = product->inspector.model().content().checks;
   const auto [darkest, brightest] = unchanged_range(checks.baseline, "brightness");
   const double least_typical =
       typicality_at(unchanged_range(checks.baseline, "novelty").second, checks.novelty_limit());

@@ -52,14 +52,19 @@ std::int64_t Statement::integer(int column) const { return sqlite3_column_int64(
 
 double Statement::real(int column) const { return sqlite3_column_double(statement_.get(), column); }
 
-std::string Statement::text(int column) const {
+std::optional<double> Statement::real_or_null(int column) const {
+  return sqlite3_column_type(statement_.get(), column) == SQLITE_NULL ? std::nullopt : std::optional(real(column));
+}
+
+std::string_view Statement::view(int column) const {
   const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_.get(), column));
-  return bytes ? std::string(bytes, sqlite3_column_bytes(statement_.get(), column)) : std::string();
+  return bytes ? std::string_view(bytes, sqlite3_column_bytes(statement_.get(), column)) : "";
 }
 
 Database::Database(const std::filesystem::path& file) : connection_(nullptr, sqlite3_close_v2) {
   sqlite3* opened = nullptr;
-  const int code = sqlite3_open(std::filesystem::absolute(file).c_str(), &opened);
+  const int code = sqlite3_open_v2(std::filesystem::absolute(file).c_str(), &opened,
+                                   SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
   connection_.reset(opened);
   check_sqlite(opened, code);
   sqlite3_busy_timeout(opened, kBusyTimeoutMs);

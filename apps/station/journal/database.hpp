@@ -44,8 +44,10 @@ class Statement {
   bool next();
   std::int64_t integer(int column) const;
   double real(int column) const;
-  /// Text or a blob; empty for NULL.
-  std::string text(int column) const;
+  std::optional<double> real_or_null(int column) const;
+  /// Text or a blob; empty for NULL. A view lasts until the next row.
+  std::string_view view(int column) const;
+  std::string text(int column) const { return std::string(view(column)); }
 
  private:
   void bind_integer(std::int64_t value);

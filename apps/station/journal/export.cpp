@@ -89,8 +89,7 @@ void export_shot(Database& db, const Product& product, const ordered_json& dossi
   const cv::Mat& frame = frames.at(shot.page);
 
   fs::path name = dossier.at("shots").at(position).at("file").get<std::string>();
-  // An upload may have no extension. Images are decoded by their content, so PNG's does for any format.
-  std::string extension = shot.file_bytes.starts_with(kJpegStart) ? ".jpg" : ".png";
+  std::string extension = extension_for(shot.file_bytes);
   if (has_image_extension(name.native())) {
     if (frames.size() == 1) extension = name.extension().string();
     name.replace_extension();
@@ -107,20 +106,30 @@ void export_shot(Database& db, const Product& product, const ordered_json& dossi
 
 }  // namespace
 
+std::string extension_for(std::string_view bytes) { return bytes.starts_with(kJpegStart) ? ".jpg" : ".png"; }
+
+std::map<std::string, int> write_reviews(Database& db, const Product& product, const fs::path& folder,
+                                         const std::set<RowId>& held_back) {
+  std::map<std::string, int> images;
+  for (Statement row = db.query("SELECT id FROM results WHERE status = 'labelled' AND product = ?", product.name);
+       row.next();) {
+    if (held_back.contains(row.integer(0))) continue;
+    const ordered_json dossier = dossier_json(db, row.integer(0));
+    for (const int position : labelled_shots(dossier)) {
+      export_shot(db, product, dossier, position, folder);
+      ++images[dossier.at("review").at("class")];
+    }
+  }
+  return images;
+}
+
 Export export_reviews(Database& db, const Product& product, const fs::path& exports) {
   std::string name = fmt::format("{}-{}", plain_stem(product.name), iso_time(timestamp_now()));
   std::erase(name, ':');
   Export written{.folder = fs::absolute(exports / name)};
   const fs::path partial = exports / ("." + name);
   try {
-    for (Statement row = db.query("SELECT id FROM results WHERE status = 'labelled' AND product = ?", product.name);
-         row.next();) {
-      const ordered_json dossier = dossier_json(db, row.integer(0));
-      for (const int position : labelled_shots(dossier)) {
-        export_shot(db, product, dossier, position, partial);
-        ++written.images[dossier.at("review").at("class")];
-      }
-    }
+    written.images = write_reviews(db, product, partial);
   } catch (...) {
     std::error_code ignored;
     fs::remove_all(partial, ignored);

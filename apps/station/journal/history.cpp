@@ -12,18 +12,6 @@ namespace {
 
 using nlohmann::ordered_json;
 
-Timestamp parse_time(Database& db, const std::string& filter, const std::string& text) {
-  // SQLite would take a bare number for a Julian day.
-  const Timestamp time = db.integer(
-      "SELECT round((julianday(?1) - 2440587.5) * 86400000) WHERE ?1 GLOB '[0-9][0-9][0-9][0-9]-*' "
-      "AND julianday(?1) NOT NULL UNION ALL SELECT -1",
-      text);
-  if (time < 0) {
-    throw Refusal(Refusal::Cause::invalid, fmt::format("{} must be a time such as 2025-03-01T06:30:00Z", filter));
-  }
-  return time;
-}
-
 /// SQL with one parameter, and its value.
 std::pair<std::string, std::string> filter_condition(Database& db, const std::string& name, const std::string& value) {
   if (name == "search") return {"instr(lower(part), lower(?)) > 0", value};
@@ -38,6 +26,18 @@ Refusal no_such_shot(RowId result, int position) {
 }
 
 }  // namespace
+
+Timestamp parse_time(Database& db, const std::string& filter, const std::string& text) {
+  // SQLite would take a bare number for a Julian day.
+  const Timestamp time = db.integer(
+      "SELECT round((julianday(?1) - 2440587.5) * 86400000) WHERE ?1 GLOB '[0-9][0-9][0-9][0-9]-*' "
+      "AND julianday(?1) NOT NULL UNION ALL SELECT -1",
+      text);
+  if (time < 0) {
+    throw Refusal(Refusal::Cause::invalid, fmt::format("{} must be a time such as 2025-03-01T06:30:00Z", filter));
+  }
+  return time;
+}
 
 std::vector<StoredResult> find_results(Database& db, const HistoryQuery& query) {
   std::string sql = "SELECT id, json FROM results CROSS JOIN records ON result = id WHERE 1";
@@ -100,15 +100,5 @@ std::string kept_heat(Database& db, RowId result, int position) {
 RowId last_result(Database& db) { return db.integer("SELECT max(id) FROM results"); }
 
 std::int64_t open_reviews(Database& db) { return db.integer("SELECT count(*) FROM results WHERE status = 'open'"); }
-
-std::vector<std::string> used_labels(Database& db) {
-  // In the order of first use, so that a new label does not move the keys of the others.
-  Statement row = db.query(
-      "SELECT class FROM results WHERE id IN (SELECT max(id) FROM results WHERE inspection IS NOT NULL "
-      "GROUP BY inspection) AND kind = 'review' AND class != 'good' GROUP BY class ORDER BY min(id)");
-  std::vector<std::string> labels;
-  while (row.next()) labels.push_back(row.text(0));
-  return labels;
-}
 
 }  // namespace kilnsight::station

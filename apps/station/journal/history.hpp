@@ -21,6 +21,9 @@ struct HistoryQuery {
   int limit = 100;
 };
 
+/// Throws Refusal, naming `filter`, unless the text is an ISO 8601 time.
+Timestamp parse_time(Database& db, const std::string& filter, const std::string& text);
+
 /// Throws Refusal for a filter that it does not know or cannot read.
 std::vector<StoredResult> find_results(Database& db, const HistoryQuery& query);
 
@@ -41,7 +44,5 @@ std::string kept_heat(Database& db, RowId result, int position);
 
 RowId last_result(Database& db);
 std::int64_t open_reviews(Database& db);
-/// The defect names that reviewers have used.
-std::vector<std::string> used_labels(Database& db);
 
 }  // namespace kilnsight::station

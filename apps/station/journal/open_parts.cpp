@@ -57,6 +57,8 @@ std::vector<OpenPart> load_open_parts(Database& db, const FindProduct& find_prod
                   .setup = {find_product(row.text(4)), row.text(5), row.integer(6) != 0},
                   .attempt = static_cast<int>(row.integer(7)),
                   .collecting = row.integer(8) != 0};
+    // It waits in the journal for a start with a model.
+    if (!part.setup.product) continue;
     part.deadline = now + lifetime - Duration(std::abs(timestamp_now() - row.integer(1)));
     part.lapsed = part.deadline <= now;
     part.shots = load_open_shots(db, part);

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "io/datasets/layouts.hpp"
+#include "station/journal/catalogue.hpp"
 #include "station/refusal.hpp"
 
 namespace kilnsight::station {
@@ -14,7 +15,6 @@ namespace {
 using nlohmann::ordered_json;
 
 constexpr std::size_t kLongestLabel = 64;
-constexpr std::size_t kLongestReviewer = 100;
 
 struct Reviewable {
   ordered_json record;
@@ -23,9 +23,7 @@ struct Reviewable {
 };
 
 Reviewable find_reviewable(Database& db, RowId inspection, const std::string& reviewer) {
-  if (reviewer.find_first_not_of(' ') == std::string::npos || reviewer.size() > kLongestReviewer) {
-    throw Refusal(Refusal::Cause::invalid, fmt::format("reviewer must be a name of up to {} bytes", kLongestReviewer));
-  }
+  check_name("reviewer", reviewer);
   Statement row = db.query(
       "SELECT records.json, exhibits.json, status FROM results JOIN records ON records.result = id "
       "JOIN exhibits ON exhibits.result = id WHERE id = ?",
@@ -34,19 +32,6 @@ Reviewable find_reviewable(Database& db, RowId inspection, const std::string& re
     throw Refusal(Refusal::Cause::unknown, fmt::format("no inspection {} is kept for review", inspection));
   }
   return {ordered_json::parse(row.text(0)), ordered_json::parse(row.text(1)).at("shots"), row.text(2) == "labelled"};
-}
-
-/// A label becomes a folder of the exported data set, where some names mean something else.
-void check_label(const std::string& label) {
-  if (label.empty() || label.size() > kLongestLabel || printable(label) != label ||
-      label.find_first_of("/\\") != std::string::npos || label.starts_with('.') || label.starts_with(' ') ||
-      label.ends_with(' ')) {
-    throw Refusal(Refusal::Cause::invalid,
-                  fmt::format("label must be a plain folder name of 1 to {} bytes, with no slash", kLongestLabel));
-  }
-  if (label != kGoodLabel && !can_name_a_defect(label)) {
-    throw Refusal(Refusal::Cause::invalid, fmt::format("'{}' cannot be the name of a defect", label));
-  }
 }
 
 ordered_json checked_boxes(const Review& review, const ordered_json& shots) {
@@ -63,6 +48,18 @@ ordered_json checked_boxes(const Review& review, const ordered_json& shots) {
 }
 
 }  // namespace
+
+void check_label(const std::string& label) {
+  if (label.empty() || label.size() > kLongestLabel || printable(label) != label ||
+      label.find_first_of("/\\") != std::string::npos || label.starts_with('.') || label.starts_with(' ') ||
+      label.ends_with(' ')) {
+    throw Refusal(Refusal::Cause::invalid,
+                  fmt::format("label must be a plain folder name of 1 to {} bytes, with no slash", kLongestLabel));
+  }
+  if (label != kGoodLabel && !can_name_a_defect(label)) {
+    throw Refusal(Refusal::Cause::invalid, fmt::format("'{}' cannot be the name of a defect", label));
+  }
+}
 
 std::string product_of(Database& db, RowId result) {
   Statement row = db.query("SELECT product FROM results WHERE id = ?", result);
@@ -86,6 +83,7 @@ StoredResult append_review(Database& db, RowId inspection, const Review& review,
                        {"reviewer", review.reviewer},
                        {"boxes", checked_boxes(review, found.shots)}});
   db.run("UPDATE results SET status = 'labelled' WHERE id = ?", inspection);
+  if (review.label != kGoodLabel) add_label(db, found.record.at("product"), review.label);
   return append_result(db, found.record, inspection);
 }
 
@@ -94,7 +92,9 @@ StoredResult append_undo(Database& db, RowId inspection, const std::string& revi
   if (!found.labelled) throw Refusal(Refusal::Cause::conflict, "this part has no review to undo");
   found.record.update({{"kind", "undo"}, {"inspection", inspection}, {"reviewer", reviewer}});
   mark_unlabelled(db, inspection);
-  return append_result(db, found.record, inspection);
+  StoredResult undone = append_result(db, found.record, inspection);
+  drop_unused_label(db, found.record.at("product"));
+  return undone;
 }
 
 }  // namespace kilnsight::station

@@ -21,6 +21,9 @@ struct Review {
   std::string grade;
 };
 
+/// A label becomes a folder of a data set, where some names mean something else. Throws Refusal for those.
+void check_label(const std::string& label);
+
 /// Empty if there is no such result.
 std::string product_of(Database& db, RowId result);
 

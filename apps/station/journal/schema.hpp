@@ -117,6 +117,42 @@ ALTER TABLE frames ADD COLUMN strips BLOB NOT NULL DEFAULT x'';
 ALTER TABLE results ADD COLUMN grade TEXT;
 ALTER TABLE results ADD COLUMN shade TEXT;
 ALTER TABLE results ADD COLUMN calibre TEXT;
+)sql",
+                                            R"sql(
+CREATE TABLE products (
+  id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE, number INTEGER NOT NULL, recipe TEXT NOT NULL
+);
+CREATE TABLE versions (
+  product INTEGER NOT NULL REFERENCES products, number INTEGER NOT NULL, time INTEGER NOT NULL, model TEXT NOT NULL,
+  trained_by TEXT NOT NULL, last_result INTEGER NOT NULL, summary TEXT NOT NULL,
+  PRIMARY KEY (product, number)
+);
+CREATE TABLE switches (
+  id INTEGER PRIMARY KEY, product INTEGER NOT NULL REFERENCES products, time INTEGER NOT NULL, version INTEGER NOT NULL,
+  max_escape_rate REAL, switched_by TEXT NOT NULL
+);
+CREATE TABLE labels (
+  id INTEGER PRIMARY KEY, product TEXT NOT NULL, name TEXT NOT NULL, trained INTEGER NOT NULL, UNIQUE (product, name)
+);
+
+-- What reports need of each part's last inspection, so that they read no record. DefectTally::add has the same cause.
+CREATE TABLE outcomes (
+  result INTEGER PRIMARY KEY REFERENCES results ON DELETE CASCADE, time INTEGER NOT NULL, product TEXT NOT NULL,
+  lot TEXT NOT NULL, route TEXT NOT NULL, grade TEXT, cause TEXT, across REAL, down REAL, delta_e REAL, side REAL
+);
+CREATE INDEX outcomes_by_time ON outcomes (time);
+CREATE VIEW outcomes_of_records AS
+  SELECT id, time, product, lot, route, grade,
+    CASE WHEN route = 'accept' THEN iif(json ->> '$.regions[0].tolerated', json ->> '$.regions[0].class', NULL)
+      WHEN reason IN ('defect', 'borderline', 'ambiguous', 'rule') THEN coalesce(json ->> '$.regions[0].class', reason)
+      ELSE reason END,
+    json ->> '$.regions[0].across', json ->> '$.regions[0].down', json ->> '$.shade.delta_e',
+    (SELECT avg(value) FROM json_each(records.json, '$.size.sides'))
+  FROM results JOIN records ON result = id WHERE kind = 'inspection' AND route != 'resample';
+INSERT INTO outcomes SELECT * FROM outcomes_of_records;
+CREATE TRIGGER record_added AFTER INSERT ON records BEGIN
+  INSERT INTO outcomes SELECT * FROM outcomes_of_records WHERE id = new.result;
+END;
 )sql"};
 
 }  // namespace kilnsight::station

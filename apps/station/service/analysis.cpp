@@ -24,7 +24,10 @@ void analyse(Analysed& image) {
   try {
     image.content = arrival.pixels.empty() ? fingerprint(arrival.bytes) : pixels_print(arrival.pixels);
     if (arrival.part.empty()) arrival.part = part_id(arrival.name, inspector.recipe().parts);
-    if (!arrival.failure.empty()) throw std::runtime_error(arrival.failure);
+    if (!arrival.failure.empty()) {
+      image.pages = {failed_view(arrival.name, arrival.failure_reason, arrival.failure)};
+      return;
+    }
     image.pages = arrival.pixels.empty() ? inspector.analyse_bytes(arrival.bytes, arrival.name)
                                          : std::vector{inspector.analyse(arrival.pixels, arrival.name)};
   } catch (const std::exception& error) {

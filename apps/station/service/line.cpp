@@ -30,7 +30,7 @@ void note_arrival(Database& db, const Analysed& image, const OpenPart& part, Row
     note_request(db, arrival.idempotency_key, request_print(image), part.row, result);
   }
   for (const Evidence& page : image.pages) {
-    if (page.fault != Reason::unreadable)
+    if (page.fault != Reason::unreadable && arrival.failure.empty())
       note_frame(db, camera_key(arrival), image.content, page.digest, recent_frames * views_needed(part));
   }
 }

@@ -21,15 +21,20 @@ double in_seconds(Duration duration) { return std::chrono::duration<double>(dura
 
 Monitor::Monitor(const StationSettings& settings, Instant now)
     : limits_(settings.alarms), drift_({}, limits_.drift_window) {
-  if (settings.watch) last_image_ = now;
+  if (settings.watch || !settings.cameras.empty()) last_image_ = now;
   for (const std::string& camera : limits_.cameras) named_cameras_[camera] = now;
 }
 
-void Monitor::see_image(const Arrival& arrival, const Setup& setup, const Evidence& evidence, Instant now) {
+void Monitor::hear_from(const Arrival& arrival, Instant now) {
   const std::scoped_lock lock(mutex_);
   last_image_ = now;
   trigger_unanswered_ = false;
   if (named_cameras_.contains(arrival.camera)) named_cameras_[arrival.camera] = now;
+}
+
+void Monitor::see_image(const Arrival& arrival, const Setup& setup, const Evidence& evidence, Instant now) {
+  hear_from(arrival, now);
+  const std::scoped_lock lock(mutex_);
   watch_repeats(arrival.camera, evidence.fault == Reason::repeated_frame);
   watch_drift(setup.product->inspector.model(), evidence);
 }

@@ -14,10 +14,11 @@ namespace kilnsight::station {
 // clang-format off
 /// In the order of their bits in the Modbus alarm register.
 enum class Alarm { silent_camera, repeated_frames, not_accepted, backlog, disk, exposure_drift, texture_drift,
-                   hot_folder, broker, withdrawn_accept, lost_image, lost_results, clock, missing_checks };
+                   hot_folder, broker, withdrawn_accept, lost_image, lost_results, clock, missing_checks, camera };
 inline Names spellings(Alarm) {
   return {"silent_camera", "repeated_frames", "not_accepted", "backlog", "disk", "exposure_drift", "texture_drift",
-          "hot_folder", "broker", "withdrawn_accept", "lost_image", "lost_results", "clock", "missing_checks"};
+          "hot_folder", "broker", "withdrawn_accept", "lost_image", "lost_results", "clock", "missing_checks",
+          "camera"};
 }
 // clang-format on
 
@@ -47,6 +48,8 @@ class Monitor {
  public:
   Monitor(const StationSettings& settings, Instant now);
 
+  /// For an image that is not judged, because no product runs.
+  void hear_from(const Arrival& arrival, Instant now);
   void see_image(const Arrival& arrival, const Setup& setup, const Evidence& evidence, Instant now);
   void see_result(const OpenPart& part, const Record& record);
   void see_latency(std::chrono::duration<double> latency);
@@ -75,7 +78,7 @@ class Monitor {
   Alarms alarms_;
   Counters counters_;
 
-  /// Unset while no camera is expected: there is no hot folder, and no image has come.
+  /// Unset while no camera is expected: there is none, nor a hot folder, and no image has come.
   std::optional<Instant> last_image_;
   std::map<std::string, Instant> named_cameras_;
   bool trigger_unanswered_ = false;

@@ -24,6 +24,7 @@ Service::Service(StationSettings settings)
       monitor_(settings_, Clock::now()),
       incidents_(journal_, monitor_),
       housekeeper_(settings_, journal_, monitor_),
+      teacher_(settings_, journal_, changeover_),
       line_(settings_, journal_, line_events()),
       last_result_(journal_.read(last_result)) {
   report_lost_results();
@@ -44,11 +45,15 @@ void Service::report_lost_results() {
 }
 
 LineEvents Service::line_events() {
-  return {.image = [this](const Arrival& arrival, const Setup& setup,
-                          const Evidence& evidence) { monitor_.see_image(arrival, setup, evidence, Clock::now()); },
+  return {.image =
+              [this](const Arrival& arrival, const Setup& setup, const Evidence& evidence) {
+                monitor_.see_image(arrival, setup, evidence, Clock::now());
+                recent_frames_.see_image(arrival, evidence);
+              },
           .result =
               [this](const OpenPart& part, const Record& record, RowId id) {
                 monitor_.see_result(part, record);
+                recent_frames_.see_result(record, id);
                 note_result(id);
               },
           .plc = {.answer =
@@ -73,6 +78,11 @@ Correction Service::correct_answer(const Answer& told, const Answer& worse) {
 void Service::listen_for_answers(PlcEvents listener) {
   const std::scoped_lock lock(listener_mutex_);
   listener_ = std::move(listener);
+}
+
+void Service::listen_for_triggers(std::function<void(PartNumber)> listener) {
+  const std::scoped_lock lock(listener_mutex_);
+  trigger_listener_ = std::move(listener);
 }
 
 void Service::refuse_unless_working() const {
@@ -102,11 +112,17 @@ std::future<Receipt> Service::submit(Arrival arrival) {
 }
 
 void Service::trigger(PartNumber number) {
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   refuse_unless_working();
-  queue_.push_back(
-      {.stage = Job::Stage::ready, .time = Clock::now(), .image = {.setup = changeover_.current()}, .trigger = number});
+  const Setup setup = changeover_.current();
+  if (setup.product)
+    queue_.push_back({.stage = Job::Stage::ready, .time = Clock::now(), .image = {.setup = setup}, .trigger = number});
   changed_.notify_all();
+  lock.unlock();
+  // Even with no product, since the first is taught from these frames.
+  const std::scoped_lock listening(listener_mutex_);
+  if (trigger_listener_) trigger_listener_(number);
+  if (!setup.product) throw Refusal(Refusal::Cause::conflict, kNoProduct);
 }
 
 void Service::run_worker() {
@@ -121,7 +137,8 @@ void Service::run_worker() {
     Job& job = *next;
     job.stage = Job::Stage::analysing;
     lock.unlock();
-    analyse(job.image);
+    if (job.image.setup.product) analyse(job.image);
+    teacher_.offer(job.image.arrival);
     lock.lock();
     job.stage = Job::Stage::ready;
     changed_.notify_all();
@@ -130,7 +147,8 @@ void Service::run_worker() {
 
 void Service::report_missing_checks() {
   std::string message;
-  for (const std::string& caution : changeover_.current().product->inspector.model().cautions()) {
+  const auto product = changeover_.current().product;
+  for (const std::string& caution : product ? product->inspector.model().cautions() : Names()) {
     message += fmt::format("{}The {}.", message.empty() ? "" : " ", caution);
   }
   monitor_.report(Alarm::missing_checks, message);
@@ -170,8 +188,14 @@ void Service::carry_out(Job& job) {
   Receipt receipt;
   std::exception_ptr failure;
   try {
-    receipt = line_.take(std::move(job.image), job.time);
-    monitor_.see_latency(Clock::now() - job.time);
+    if (job.image.setup.product) {
+      receipt = line_.take(std::move(job.image), job.time);
+      monitor_.see_latency(Clock::now() - job.time);
+    } else {
+      monitor_.hear_from(job.image.arrival, job.time);
+      recent_frames_.see_image(job.image.arrival, {});
+      receipt.state = Receipt::State::no_product;
+    }
   } catch (const Refusal& refusal) {
     if (refusal.cause == Refusal::Cause::storage) housekeeper_.write_failed(refusal.what());
     failure = std::current_exception();
@@ -186,8 +210,7 @@ void Service::carry_out(Job& job) {
 
 std::string Service::review(RowId inspection, const Review& review) {
   return add_result([&](Database& db) {
-    const std::shared_ptr<const Product> product = changeover_.product(product_of(db, inspection));
-    return append_review(db, inspection, review, product->inspector.recipe().grading);
+    return append_review(db, inspection, review, changeover_.recipe(product_of(db, inspection)).grading);
   });
 }
 
@@ -205,6 +228,12 @@ std::string Service::add_result(const std::function<StoredResult(Database&)>& ap
 void Service::note_result(RowId id) {
   const std::scoped_lock lock(mutex_);
   last_result_ = std::max(last_result_, id);
+}
+
+std::optional<cv::Rect> Service::watched_region() const {
+  if (const auto collected = teacher_.collected_capture()) return collected->region;
+  const auto product = changeover_.current().product;
+  return product ? product->inspector.recipe().capture.region : std::nullopt;
 }
 
 Status Service::status() const {

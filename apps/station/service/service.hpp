@@ -8,9 +8,13 @@
 #include "station/service/housekeeper.hpp"
 #include "station/service/incidents.hpp"
 #include "station/service/line.hpp"
+#include "station/service/recent_frames.hpp"
 #include "station/service/status.hpp"
+#include "station/teach/teacher.hpp"
 
 namespace kilnsight::station {
+
+inline constexpr const char* kNoProduct = "no product is running: teach one on the page";
 
 /// The station, less its protocols. Images and triggers join one queue. Workers analyse images side by side; a clerk
 /// then takes everything in its order of arrival to the Line, which records it. Any thread may call any method.
@@ -27,12 +31,18 @@ class Service {
 
   /// The listener must be quick, and not call the service.
   void listen_for_answers(PlcEvents listener);
-  /// Throws Refusal if the station is stopping or cannot record.
+  /// The same goes for this one, which hears of each trigger once it is in the queue.
+  void listen_for_triggers(std::function<void(PartNumber)> listener);
+  /// Throws Refusal if the station is stopping, cannot record or has no product.
   void trigger(PartNumber number);
 
   /// Both give the new result's JSON, and throw Refusal.
   std::string review(RowId inspection, const Review& review);
   std::string undo_review(RowId inspection, const std::string& reviewer);
+
+  /// Where in its frames a free-running camera looks for parts: the region of the product that is being collected, or
+  /// else of the running one.
+  std::optional<cv::Rect> watched_region() const;
 
   Status status() const;
   /// Takes nothing more, and returns when all that was taken is on disk.
@@ -43,6 +53,8 @@ class Service {
   Changeover& changeover() { return changeover_; }
   Monitor& monitor() { return monitor_; }
   Incidents& incidents() { return incidents_; }
+  RecentFrames& recent_frames() { return recent_frames_; }
+  Teacher& teacher() { return teacher_; }
 
  private:
   /// An image, or a trigger.
@@ -75,6 +87,8 @@ class Service {
   Monitor monitor_;
   Incidents incidents_;
   Housekeeper housekeeper_;
+  RecentFrames recent_frames_;
+  Teacher teacher_;
   Line line_;
 
   mutable std::mutex mutex_;
@@ -88,6 +102,7 @@ class Service {
 
   std::mutex listener_mutex_;
   PlcEvents listener_;
+  std::function<void(PartNumber)> trigger_listener_;
   std::vector<std::jthread> threads_;
 };
 

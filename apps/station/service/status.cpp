@@ -12,8 +12,8 @@ nlohmann::ordered_json status_json(const std::string& station, const Status& sta
   const char* running = status.fault.empty() ? "online" : "fault";
   return {{"station", station},
           {"state", status.online ? running : "stopping"},
-          {"product", status.setup.product->name},
-          {"model", status.setup.product->inspector.model().id()},
+          {"product", status.setup.product_name()},
+          {"model", status.setup.product ? status.setup.product->inspector.model().id() : ""},
           {"lot", status.setup.lot},
           {"shadow", status.setup.shadow},
           {"alarms", alarms}};

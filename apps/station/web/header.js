@@ -35,10 +35,11 @@ function showAlarms(alarms) {
 export function showStatus(status) {
   document.title = `${status.open_reviews ? `(${status.open_reviews}) ` : ""}${status.station} · Kilnsight`;
   fill(byId("station"), status.station);
-  fill(byId("running-product"), status.product);
+  fill(byId("running-product"), status.product || "–");
   fill(byId("running-lot"), status.lot || "–");
   Object.assign(byId("waiting"), {textContent: status.open_reviews, hidden: status.open_reviews === 0});
   if (status.state !== "online") showState("reject", words(status.state));
+  else if (!status.product) showState("review", "No product");
   else if (status.shadow) showState("resample", "Shadow mode");
   else showState("accept", "Online");
   showAlarms(status.alarms);

@@ -1,5 +1,5 @@
 // The history view: every result, newest first, with filters.
-import {fetchFile, get} from "./api.js";
+import {download, get} from "./api.js";
 import {byId, el, fill, meter, pill} from "./dom.js";
 import {box, degree, moment, words} from "./format.js";
 
@@ -72,11 +72,7 @@ form.oninput = () => {
   typingTimer = setTimeout(() => load(null), TYPING_PAUSE_MS);
 };
 byId("older").onclick = () => load(next);
-byId("download").onclick = async () => {
-  const href = await fetchFile(`inspections?${new URLSearchParams({...filters(), format: "csv"})}`);
-  el("a", {href, download: "inspections.csv"}).click();
-  URL.revokeObjectURL(href);
-};
+byId("download").onclick = () => download("inspections", {...filters(), format: "csv"}, "inspections.csv");
 window.addEventListener("hashchange", () => {
   readingOlder = false;
   lastSeen = -1;

@@ -4,16 +4,19 @@ import {byId} from "./dom.js";
 import {words} from "./format.js";
 import {showNoContact, showStatus} from "./header.js";
 import * as history from "./history.js";
+import * as improve from "./improve.js";
+import * as live from "./live.js";
 import {toast} from "./prompts.js";
+import * as reports from "./reports.js";
 import * as review from "./review.js";
 import * as setup from "./setup.js";
-import * as trends from "./trends.js";
+import * as teach from "./teach.js";
 
 const POLL_MS = 1000;
 
 /** @type {Record<string, {update: (status: import("./types.js").Status) => Promise<void>}>} */
-const views = {review, history, trends, setup};
-let current = "review";
+const views = {live, review, history, reports, teach, improve, setup};
+let current = "live";
 
 async function refresh() {
   try {
@@ -28,12 +31,13 @@ async function refresh() {
 
 async function navigate() {
   byId("toast").hidden = true;
-  const [name, id] = location.hash.slice(1).split("/");
-  current = Object.keys(views).includes(name) ? name : "review";
+  const [name, id, step] = location.hash.slice(1).split("/");
+  current = Object.keys(views).includes(name) ? name : "live";
   for (const view of Object.keys(views)) byId(`${view}-view`).hidden = view !== current;
   for (const link of document.querySelectorAll("nav a")) {
     link.toggleAttribute("aria-current", link.getAttribute("href") === `#${current}`);
   }
+  if (current === "teach") teach.enter(Number(id) || null, step);
   if (current === "review") await review.enter(Number(id) || null);
   await refresh();
 }

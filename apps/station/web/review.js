@@ -79,13 +79,13 @@ async function select(id) {
   scrollToSelected();
   if (id === null) return showPanes(false);
   byId("all-clear").hidden = true;
-  const [evidence, named] = await Promise.all([get(`inspections/${id}/evidence`), get("labels")]).catch((error) => {
+  const evidence = await get(`inspections/${id}/evidence`).catch((error) => {
     if (selected === id) selected = null;
     showPanes(false);
     throw error;
   });
   if (selected !== id) return;
-  labels = named.labels;
+  labels = evidence.labels;
   showPanes(true);
   showVerdict(evidence);
   showDecision(evidence);

@@ -1,4 +1,4 @@
-// Who is reviewing. The name lasts as long as the browser's tab, so that it does not pass to the next shift unnoticed.
+// Who is at the page. The name lasts as long as the browser's tab, so that it does not pass to the next shift unnoticed.
 import {byId, fill} from "./dom.js";
 import {ask} from "./prompts.js";
 
@@ -8,8 +8,8 @@ function showName() {
 
 async function askName() {
   const name = await ask({
-    title: "Who is reviewing?",
-    text: "Your name is recorded with each decision.",
+    title: "What is your name?",
+    text: "Your name is recorded with each review, training and switch.",
     input: "text",
     value: sessionStorage.getItem("reviewer") || "",
   });

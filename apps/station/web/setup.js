@@ -25,7 +25,7 @@ async function apply(change, confirmation) {
 function productRow({name, number, file, model}, running) {
   const onclick = async () => {
     const question = running
-      ? {title: `Reload the model of ${name}?`, text: "The next part is judged by what is in the model's file now."}
+      ? {title: `Reload the model of ${name}?`, text: "If the model's file has changed, it runs from the next part on."}
       : {title: `Change over to ${name}?`, text: "The next part is judged as this product."};
     if (await ask(question)) await apply({product: name}, (status) => `Running ${name} with model ${status.model}`);
   };
@@ -45,13 +45,13 @@ async function setShadow(shadow) {
 }
 
 /** @param {Status["products"][number]} product */
-async function exportReviews({name, file}) {
+async function exportReviews({name}) {
   /** @type {{folder: string, images: Record<string, number>}} */
   const {folder, images} = await send("POST", "exports", {product: name});
   const counts = Object.entries(images).map(([label, count]) => `${count} ${label}`).join(", ");
   fill(byId("exported"),
     el("p", {}, `Exported ${counts}. To train with them:`),
-    el("code", {}, `kilnsight train ORIGINAL_DATA ${shellWord(folder)} -o ${shellWord(file)}`));
+    el("code", {}, `kilnsight train ORIGINAL_DATA ${shellWord(folder)} -o new.ksm`));
   byId("exported").hidden = false;
   byId("exported").scrollIntoView();
 }
@@ -72,5 +72,6 @@ export async function update(status) {
   lot.value = status.lot;
   fill(byId("shadow"), status.shadow ? "Turn shadow mode off" : "Turn shadow mode on");
   byId("shadow").onclick = () => setShadow(!status.shadow);
+  byId("export").toggleAttribute("disabled", !running);
   byId("export").onclick = () => exportReviews(running);
 }

@@ -1,6 +1,6 @@
 // The middle of the review view: which of a part's shots is shown, and the tools above it.
 import {byId, el, fill, onSegment} from "./dom.js";
-import {degree, words} from "./format.js";
+import {words} from "./format.js";
 import * as viewer from "./viewer.js";
 
 /** @typedef {import("./types.js").Evidence} Evidence */
@@ -22,7 +22,7 @@ function showOutlines() {
   const regions = shots[position].regions.map((index) => result.regions[index]).map((region) => ({
     box: region,
     kind: region.tolerated ? "tolerated" : "",
-    text: `${words(region.class)} ${degree(region.membership)}`,
+    text: region.class === "unknown" ? "Mark" : words(region.class),
   }));
   const marked = marks.filter((box) => box.shot === position).map((box) => ({box, kind: "marked", text: ""}));
   viewer.showOutlines([...regions, ...marked]);

@@ -1,10 +1,13 @@
 // What the model made of a part, and why.
 import {bars, byId, el, fill, pill} from "./dom.js";
-import {box, degree, moment, percent, words} from "./format.js";
+import {box, degree, moment, percent, plainCause, plainRegion, words} from "./format.js";
 import {zoomToRegion} from "./stage.js";
 
 const SHOWN_DEFECTS = 2;
 const LEAST_SHOWN = 0.005;
+
+/** An engineer who opens the fold keeps it open from part to part. */
+let unfolded = false;
 
 /** @param {Record<string, number>} memberships */
 function membershipBars(memberships) {
@@ -27,9 +30,7 @@ function finding(region) {
     `${match.drawn ? "Drawn defect" : words(match.class)} ${degree(match.membership)}`));
   const features = region.features.map(({meaning, share}) => ({name: words(meaning), share, value: percent(share)}));
   return el("div", {className: "finding"},
-    el("div", {className: "row"},
-      el("b", {}, words(region.class)),
-      el("button", {onclick: () => zoomToRegion(region.region)}, "Show")),
+    el("b", {}, words(region.class)),
     el("p", {}, region.summary),
     likenesses.length > 0 && el("h3", {}, "Most like, in training"),
     likenesses.length > 0 && el("div", {className: "likenesses"}, ...likenesses),
@@ -51,14 +52,22 @@ export function showVerdict({result, explanation}) {
   fill(byId("verdict"),
     el("div", {className: "row"}, el("h2", {}, result.part), pill(result.route, words(result.reason))),
     el("small", {}, facts.filter(Boolean).join(" · ")),
-    result.memberships && membershipBars(result.memberships));
+    el("p", {className: "cause"}, plainCause(result) || "Nothing stands out"));
 
   byId("explanation").hidden = !explanation;
   if (!explanation) return;
+  const seen = explanation.regions.map(({region}) => el("div", {className: "row seen"},
+    el("span", {}, plainRegion(result.regions[region], result.unit)),
+    el("button", {onclick: () => zoomToRegion(region)}, "Show")));
   const rules = explanation.rules.map((rule) => el("div", {className: "finding"},
     el("b", {}, rule.text), ...rule.reasons.map((reason) => el("p", {}, reason))));
-  fill(byId("explanation"),
-    el("h3", {}, "Why"), el("p", {}, explanation.summary), ...rules, ...explanation.regions.map(finding),
-    ...(explanation.measures || []).map((line) => el("small", {}, line)));
+  const fold = el("details", {open: unfolded},
+    el("summary", {}, "For the engineer"),
+    el("div", {className: "stack"},
+      result.memberships && membershipBars(result.memberships),
+      el("p", {}, explanation.summary), ...rules, ...explanation.regions.map(finding),
+      ...(explanation.measures || []).map((line) => el("small", {}, line))));
+  fold.ontoggle = () => (unfolded = fold.open);
+  fill(byId("explanation"), result.detail && el("p", {}, `${words(result.detail)}.`), ...seen, fold);
   byId("explanation").scrollTop = 0;
 }

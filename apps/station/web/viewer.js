@@ -10,7 +10,7 @@ import {percent} from "./format.js";
 const MOST_ZOOM = 16;
 const PIXELS_SHOW_FROM = 4;
 const CLOSE_UP_MARGIN = 48;
-const LABEL_ROOM = 160;
+const LABEL_GAP = 4;
 
 const viewer = byId("viewer");
 const sheet = byId("sheet");
@@ -26,14 +26,34 @@ let drawing = null;
 let onMarked = null;
 let latestLoad = 0;
 
+/** Strongest first, each label takes the nearest free place above or below its box. One that finds none is left out. */
+function placeLabels() {
+  const room = viewer.getBoundingClientRect();
+  const labels = [...byId("boxes").querySelectorAll("span")].map((label) => (
+    {label, size: label.getBoundingClientRect(), box: /** @type {Element} */ (label.parentElement).getBoundingClientRect()}));
+  /** @type {DOMRect[]} */
+  const taken = [];
+  for (const {label, size: {width, height}, box} of labels) {
+    const left = Math.max(room.left, Math.min(box.left - LABEL_GAP, room.right - width));
+    const tops = [0, 1, 2].flatMap((row) => [box.top - LABEL_GAP - (row + 1) * height - row, box.bottom + LABEL_GAP + row * (height + 1)]);
+    const place = tops.map((top) => new DOMRect(left, top, width, height)).find((one) => one.top >= room.top && one.bottom <= room.bottom &&
+      !taken.some((other) => one.left < other.right && other.left < one.right && one.top < other.bottom && other.top < one.bottom));
+    if (!place || box.right < room.left || box.left > room.right) {
+      label.remove();
+      continue;
+    }
+    taken.push(place);
+    Object.assign(label.style, {left: `${place.left - box.left}px`, top: `${place.top - box.top}px`});
+  }
+}
+
 function draw() {
   sheet.style.transform = `translate(${view.x}px, ${view.y}px) scale(${view.scale})`;
   sheet.classList.toggle("close", view.scale >= PIXELS_SHOW_FROM);
   fill(byId("zoom"), layers[0].hasAttribute("src") && percent(view.scale));
   const all = drawing ? [...outlines, {box: drawing, kind: "marked", text: ""}] : outlines;
   fill(byId("boxes"), ...all.map(({box, kind, text}) => {
-    const side = view.x + box.x * view.scale > viewer.clientWidth - LABEL_ROOM ? "at-right" : "";
-    const element = el("div", {className: `box ${kind} ${side}`}, text && el("span", {}, text));
+    const element = el("div", {className: `box ${kind}`}, text && el("span", {}, text));
     Object.assign(element.style, {
       left: `${view.x + box.x * view.scale}px`,
       top: `${view.y + box.y * view.scale}px`,
@@ -42,6 +62,7 @@ function draw() {
     });
     return element;
   }));
+  placeLabels();
 }
 
 /**

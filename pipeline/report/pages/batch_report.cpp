@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 
 #include <limits>
 #include <nlohmann/json.hpp>
@@ -8,6 +8,7 @@
 #include "kilnsight/pipeline/report.hpp"
 #include "report/pages/gallery.hpp"
 #include "report/pages/page.hpp"
+#include "report/records/defect_tally.hpp"
 #include "report/records/record_values.hpp"
 #include "report/records/route_counts.hpp"
 
@@ -34,12 +35,33 @@ Gallery::Rank rank_worst_first(const Record& record) {
   }
 }
 
+void add_defect_charts(const DefectTally& defects, nlohmann::ordered_json& page) {
+  const auto causes = defects.pareto();
+  page["has_defects"] = !causes.empty();
+  double total = 0;
+  for (const auto& [name, count] : causes) total += static_cast<double>(count);
+  for (double so_far = 0; const auto& [name, count] : causes) {
+    so_far += static_cast<double>(count);
+    page["causes"].push_back({{"name", name},
+                              {"count", count},
+                              {"width", 100 * count / causes.front().second},
+                              {"so_far", wording::percent(so_far / total)}});
+  }
+  std::size_t most = 1;
+  for (const auto& row : defects.map()) most = std::max(most, std::ranges::max(row));
+  for (const auto& row : defects.map()) {
+    for (const std::size_t count : row)
+      page["map"].push_back({{"count", count == 0 ? "" : std::to_string(count)}, {"heat", 100 * count / most}});
+  }
+}
+
 }  // namespace
 
 BatchReport::BatchReport(Inspector inspector, const ReportOptions& options)
     : inspector_(std::move(inspector)),
       file_(prepare_report(options.folder)),
       counts_(std::make_unique<RouteCounts>()),
+      defects_(std::make_unique<DefectTally>()),
       gallery_(std::make_unique<Gallery>(options.most_parts)) {}
 
 BatchReport::~BatchReport() = default;
@@ -47,6 +69,7 @@ BatchReport::~BatchReport() = default;
 void BatchReport::add(const InspectedPart& inspected) {
   const Record& record = inspected.record;
   counts_->add(record);
+  defects_->add(record);
   provisional_ = record.provisional;
   gallery_->offer(rank_worst_first(record), inspector_, inspected);
 }
@@ -55,7 +78,8 @@ std::filesystem::path BatchReport::write() const {
   const std::size_t total = counts_->total();
   nlohmann::ordered_json page;
   page["title"] = "Inspection report";
-  page["subject"] = fmt::format("{}, judged by model {}", wording::counted(total, "part"), inspector_.model().id());
+  page["subject"] = fmt::format("{}, judged by model {} on {:%F at %R}", wording::counted(total, "part"),
+                                inspector_.model().id(), fmt::localtime(std::time(nullptr)));
   page["cautions"] = inspector_.model().cautions();
   if (provisional_) page["cautions"].push_back(kProvisionalCaution);
   page["several"] = total > 1;
@@ -70,6 +94,7 @@ std::filesystem::path BatchReport::write() const {
   }
   page["has_boxes"] = !counts_->boxes().empty();
   for (const auto& [name, count] : counts_->boxes()) page["boxes_filled"].push_back({{"name", name}, {"count", count}});
+  add_defect_charts(*defects_, page);
   page["selection"] = gallery_->size() < total
                           ? fmt::format("The worst {} of {} parts; the records hold them all", gallery_->size(), total)
                           : "All parts, worst first";

@@ -20,6 +20,7 @@ inline std::filesystem::path report_file(const std::filesystem::path& folder) { 
 /// Creates the folder and returns `report_file(folder)`. Throws if that cannot be written.
 std::filesystem::path prepare_report(const std::filesystem::path& folder);
 
+class DefectTally;
 class Gallery;
 class RouteCounts;
 
@@ -38,6 +39,7 @@ class BatchReport {
   Inspector inspector_;
   std::filesystem::path file_;
   std::unique_ptr<RouteCounts> counts_;
+  std::unique_ptr<DefectTally> defects_;
   bool provisional_ = false;
   std::unique_ptr<Gallery> gallery_;
 };

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <functional>
+
+namespace kilnsight::station {
+
+/// Runs `work` and its oneTBB tasks on all cores, but only while no other thread wants one. Rethrows what it throws.
+void run_in_idle_time(const std::function<void()>& work);
+
+}  // namespace kilnsight::station

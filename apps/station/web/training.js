@@ -1,0 +1,48 @@
+// The button that trains a product's next model, with its progress.
+import {send} from "./api.js";
+import {el, fill, meter} from "./dom.js";
+import {percent, words} from "./format.js";
+import {reviewerName} from "./reviewer.js";
+
+/** @type {Record<string, string>} */
+const STAGES = {
+  reading: "Reading the images",
+  sampling: "Looking at the surface",
+  mining: "Finding the hardest spots",
+  fitting: "Learning",
+  calibrating: "Measuring what to expect",
+  comparing: "Comparing with the running model",
+  cancelled: "Training was cancelled. Nothing has changed.",
+  done: "",
+};
+
+export class TrainingPanel {
+  /**
+   * @param {HTMLElement} place
+   * @param {string} action The button's text.
+   */
+  constructor(place, action) {
+    this.button = el("button", {className: "train"});
+    this.state = el("div", {className: "progress"});
+    this.action = action;
+    fill(place, this.button, this.state);
+  }
+
+  /** @param {import("./types.js").TaughtProduct} product */
+  update({id, training}) {
+    const running = Boolean(training?.running);
+    const path = `teach/products/${id}/training`;
+    fill(this.button, running ? "Cancel" : this.action);
+    this.button.classList.toggle("primary", !running);
+    this.button.onclick = async () => {
+      const by = running || (await reviewerName());
+      if (by) await (running ? send("DELETE", path, {}) : send("POST", path, {by}));
+      window.dispatchEvent(new Event("station-changed"));
+    };
+    if (!training) return fill(this.state);
+    fill(this.state,
+      running && meter(training.share),
+      training.error ? el("span", {className: "failure"}, `${words(training.error)}.`) : STAGES[training.stage],
+      running && `: ${percent(training.share)}`);
+  }
+}
