@@ -1,9 +1,18 @@
-# Settings for `kilnsight serve MODEL --data DIR -c station.yaml`; docs/station.md describes each one.
+# Settings for `kilnsight serve [MODEL] --data DIR -c station.yaml`; docs/station.md describes each one.
 # As it stands this file serves the page and Modbus on this machine alone. Remove a "# " to turn on more.
 # Paths are relative to this file.
 
 name: line-1
 shadow: false               # true records verdicts without telling the line
+
+shifts: [06:00, 14:00, 22:00]
+
+# cameras:                  # docs/cameras.md
+#   top:
+#     address: 192.0.2.20
+#     trigger: software     # or none, or an input such as Line1
+#     exposure_us: 400
+#     features: {PixelFormat: BayerRG8}
 
 # Other products that the line runs. The model on the command line need not be listed.
 # products:
@@ -21,6 +30,7 @@ http:
   address: 127.0.0.1        # any other address needs a token
   port: 8080
 #   token: ...              # make one with: openssl rand -hex 16
+#   engineer_token: ...     # keeps teaching and thresholds from operators
 
 # watch:
 #   folder: /srv/cameras    # a subfolder for each camera

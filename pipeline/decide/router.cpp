@@ -250,7 +250,7 @@ void Router::describe(std::span<const View> views, Record& record) const {
   if (worst == nullptr) return;
   sort_regions(record);
 
-  record.score = recipe_.parts.combine == Combine::mean
+record.prior = worst->evidence->prior; record.score = recipe_.parts.combine == Combine::mean
                      ? std::accumulate(scores.begin(), scores.end(), 0.0) / static_cast<double>(scores.size())
                      : std::ranges::max(scores);
   const double good = calibration_.good_membership(*record.score);

@@ -1,12 +1,14 @@
-# The station of the simulated line. `run` adds the folders and ports.
+# The station of the simulated line. `run` adds the ports.
 name: simulated-line
 
-watch:
-  remove: true
+cameras:
+  top:
+    simulated: belt
+    trigger: software
+    features: {PixelFormat: RGB8, Width: 256, Height: 256}
 
-queue:
-  # The simulated camera shows the same few images again and again, as only a frozen one would.
-  recent_frames: 1
+storage:
+  audit_share: 0.3
 
 modbus:
   port: 5020

@@ -27,8 +27,8 @@ Evidence seen_with(std::vector<Finding> findings) {
           .rest_shares = {0, 0, 0, 1}};
 }
 
-// With 99 defective parts, 2% becomes 2% · 99 / 121 to allow for so few. That is rank 1.6364 among their scores.
-constexpr double kPassBelow = 4.06364;
+// With 99 defective parts, 2% becomes 2% · 99 / 117 to allow for so few. That is rank 1.6923 among their scores.
+constexpr double kPassBelow = 4.06923;
 
 // Good parts score 0 to 9.8 and cracks 4 to 13.8, evenly: g is 0.8 at kPassBelow and 0.2 at 9.8.
 Model calibrated_model(Recipe recipe = {}, const std::vector<HeldOut>& more = {}) {

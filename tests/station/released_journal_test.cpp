@@ -2,7 +2,9 @@
 
 #include "bench.hpp"
 #include "io/images/image_file.hpp"
+#include "station/journal/catalogue.hpp"
 #include "station/journal/history.hpp"
+#include "station/journal/production.hpp"
 #include "station/journal/retention.hpp"
 #include "station/journal/reviews.hpp"
 
@@ -39,6 +41,16 @@ TEST_F(SchemaOneJournal, KeepsItsResultsAndItsReview) {
   EXPECT_EQ(dossier(2)["review"]["boxes"][0]["width"], 30);
   EXPECT_EQ(dossier(3)["status"], "open");
   journal->write([](Database& db) { EXPECT_EQ(append_review(db, 3, {"Ada", "chip"}).id, 6); });
+}
+
+TEST_F(SchemaOneJournal, IsInTheReportsAndGivesItsProductItsLabels) {
+  journal->write([&](Database& db) {
+    const Production all = sum_up_production(db, {});
+    EXPECT_EQ(std::tuple(all.routes.accept, all.routes.reject, all.routes.review), std::tuple(1, 1, 1));
+    EXPECT_THAT(all.defects.pareto(), ElementsAre(testing::Pair("chip", 1), testing::Pair("crack", 1)));
+    add_model_labels(db, *all.products.begin(), small_model());
+    EXPECT_THAT(defect_labels(db, *all.products.begin()), testing::Contains("crack"));
+  });
 }
 
 TEST_F(SchemaOneJournal, KeepsItsImages) {

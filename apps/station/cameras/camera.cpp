@@ -117,6 +117,8 @@ CameraFrame Camera::read(ArvBuffer* buffer) {
       throw InputError("some of the camera's frame never came");
     std::size_t size = 0;
     const auto* bytes = static_cast<const std::uint8_t*>(arv_buffer_get_image_data(buffer, &size));
+    // A simulated scene has no way to say how much it wrote.
+    if (belt_) size = belt_->payload();
     int padding = 0;
     arv_buffer_get_image_padding(buffer, &padding, nullptr);
     frame.pixels = format_.value().read(

@@ -76,9 +76,8 @@ void SimulatedBelt::fill(ArvBuffer* buffer, guint32 exposure_us, ArvPixelFormat 
   noise_.fill(light, cv::RNG::NORMAL, 0, kSensorNoise);
   cv::addWeighted(scene, exposure_us / ARV_FAKE_CAMERA_EXPOSURE_TIME_US_DEFAULT, light, 1, 0, light, CV_32F);
   light.convertTo(scene, wide ? CV_16U : CV_8U, wide ? 257 : 1);
-  std::size_t room = 0;
-  const void* bytes = arv_buffer_get_data(buffer, &room);
-  std::memcpy(const_cast<void*>(bytes), scene.data, std::min(room, scene.total() * scene.elemSize()));
+  const void* bytes = arv_buffer_get_data(buffer, nullptr);
+  std::memcpy(const_cast<void*>(bytes), scene.data, std::min(payload(), scene.total() * scene.elemSize()));
 }
 
 }  // namespace kilnsight::station

@@ -16,6 +16,8 @@ class SimulatedBelt {
   /// It must outlive the camera's stream.
   SimulatedBelt(ArvFakeCamera* camera, const CameraSettings& settings);
 
+  /// The bytes in a frame.
+  std::size_t payload() const { return arv_fake_camera_get_payload(camera_); }
   /// Ends any wait for a trigger, so that the stream can stop.
   void stop() { stopped_ = true; }
 

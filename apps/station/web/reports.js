@@ -29,8 +29,8 @@ function showTotals({parts, routes}) {
   /** @type {(tone: string, name: string, count: number) => HTMLElement} */
   const total = (tone, name, count) => el("div", {className: "card"},
     pill(tone, name), el("span", {}, el("b", {}, count.toLocaleString()), tone && el("small", {}, share(count, parts))));
-  fill(byId("totals"), total("", "Parts", parts), total("accept", "Accepted: final yield", routes.accept),
-    total("reject", "Rejected", routes.reject), total("review", "Waiting for review", routes.review));
+  fill(byId("totals"), total("", "Parts", parts), total("accept", "Final yield", routes.accept),
+    total("reject", "Rejected", routes.reject), total("review", "In review", routes.review));
 }
 
 /** @param {Report} report */

@@ -51,7 +51,7 @@ function compared({advice, new_escapes: newEscapes, passed, changed}) {
     el("h2", {}, "Against the model that was running"),
     el("p", {className: newEscapes > 0 ? "failure" : ""}, advice),
     el("table", {},
-      row(["Parts that neither trained on", "Parts", "It passes", "This one passes"], "th"),
+      row(["Parts that neither trained on", "Parts", "Passed before", "Passed now"], "th"),
       ...Object.entries(names).map(([truth, name]) => row([name, ...[passed[truth].parts, passed[truth].before, passed[truth].after].map(String)]))),
     el("small", {}, "Reviews hold mostly what the running model stopped. Only audits show what it let through."),
     changed.length === 0 ? el("p", {}, "No part changes its route.") : el("table", {className: "changed"},

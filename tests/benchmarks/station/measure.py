@@ -15,6 +15,7 @@ import timeit
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from crashes import survive_crashes
@@ -70,36 +71,61 @@ def memory(station: Station, _model: Path) -> Iterator[Row]:
               "10% more", end < 1.1 * warm)
 
 
-def latency(station: Station, model: Path) -> Iterator[Row]:
-    """Blocks of requests take turns with blocks of inspection alone, so that both meet the same machine."""
-    interval = 2 / saturate(station, range(300))
+def paced(numbers: range, interval: float) -> Iterator[tuple[int, float]]:
+    began = time.perf_counter()
+    for step, number in enumerate(numbers):
+        due = began + step * interval
+        time.sleep(max(0, due - time.perf_counter()))
+        yield number, due
 
-    def paced(numbers: range) -> Iterator[tuple[int, float]]:
-        began = time.perf_counter()
-        for step, number in enumerate(numbers):
-            due = began + step * interval
-            time.sleep(max(0, due - time.perf_counter()))
-            yield number, due
 
+def latencies(station: Station, numbers: range, interval: float) -> list[float]:
     def timed_request(number: int, due: float) -> float:
         inspect(station, number)
         return time.perf_counter() - due
 
+    with ThreadPoolExecutor(CLIENTS * 4) as pool:
+        return [request.result() for request in [pool.submit(timed_request, *due) for due in paced(numbers, interval)]]
+
+
+def latency(station: Station, model: Path) -> Iterator[Row]:
+    """Blocks of requests take turns with blocks of inspection alone, so that both meet the same machine."""
+    interval = 2 / saturate(station, range(300))
     served: list[float] = []
     alone: list[float] = []
     timer = subprocess.Popen([TIME_INSPECTIONS, model], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-    with timer, ThreadPoolExecutor(CLIENTS * 4) as pool:
+    with timer:
         assert timer.stdin and timer.stdout
         for first in range(300, 1300, 50):
             block = range(first, first + 50)
-            served += [request.result() for request in [pool.submit(timed_request, *slot) for slot in paced(block)]]
-            for number, _ in paced(block):
+            served += latencies(station, block, interval)
+            for number, _ in paced(block, interval):
                 print(IMAGES[number % len(IMAGES)], file=timer.stdin, flush=True)
                 alone.append(float(timer.stdout.readline()))
     for name, index in (("Median", 49), ("99th percentile", 98)):
         over_http, by_itself = (1000 * statistics.quantiles(times, n=100)[index] for times in (served, alone))
         yield Row(f"{name} of HTTP latency at half load ({1 / interval:.0f} parts/s)",
                   f"{over_http:.1f} ms; inspection alone {by_itself:.1f} ms", "20 ms more", over_http < by_itself + 20)
+
+
+def training(station: Station, _model: Path) -> Iterator[Row]:
+    """Blocks of requests while the station trains take turns with blocks while it does not."""
+    product = "teach/products/1"
+    for image in TILES.glob("train/good/*.jpg"):
+        station.call("POST", f"{product}/images", image.read_bytes())
+    interval = 2 / saturate(station, range(300))
+    times: dict[bool, list[float]] = {False: [], True: []}
+    for block in range(40):
+        trains = block % 2 == 1
+        if trains:
+            station.call("POST", f"{product}/training", {"by": "the benchmark"})
+            time.sleep(block / 20)
+        times[trains] += latencies(station, range(300 + 150 * block, 450 + 150 * block), interval)
+        if trains:
+            assert station.call("DELETE", f"{product}/training")["training"]["stage"] == "cancelled"
+    usual, busy = (1000 * statistics.quantiles(times[trains], n=100)[98] for trains in (False, True))
+    yield Row(f"99th percentile of latency at half load ({1 / interval:.0f} parts/s), while a model is trained",
+              f"{busy:.1f} ms; otherwise {usual:.1f} ms", "half as much again", busy < 1.5 * usual)
 
 
 def replies(station: Station, _model: Path) -> Iterator[Row]:
@@ -128,7 +154,8 @@ def grow_journal(file: Path, rows: int) -> None:
         journal.execute("""
             WITH RECURSIVE numbers(n) AS (SELECT ?1 + 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < ?2)
             INSERT INTO results SELECT n, time - (?2 - n) * 1000, kind, 'tile_' || n, product, 'L' || (n / 10000),
-                model, attempt, route, reason, class, shadow, iif(n % 1000 = 0, 'open', NULL), NULL
+                model, attempt, route, reason, class, shadow, iif(n % 1000 = 0, 'open', NULL), NULL,
+                grade, shade, calibre
             FROM numbers CROSS JOIN results ON id = n % ?1 + 1""", (first, rows))
         journal.execute("INSERT INTO records SELECT id, json FROM results CROSS JOIN records ON result = id % ?1 + 1 "
                         "WHERE id > ?1", (first,))
@@ -155,10 +182,14 @@ def history(station: Station, _model: Path) -> Iterator[Row]:
             times.append(1000 * (time.perf_counter() - began))
         median = statistics.median(times)
         yield Row(f"History of a million results: {name}", f"{median:.0f} ms", "500 ms", median < 500)
+    for name, lot, parts in (("all of them", {}, 1_000_000), ("an old lot", {"lot": "L1"}, 10_000)):
+        assert station.call("GET", "reports", **lot)["parts"] == parts
+        median = statistics.median(timeit.repeat(partial(station.call, "GET", "reports", **lot), number=1, repeat=5))
+        yield Row(f"A report over a million results: {name}", f"{1000 * median:.0f} ms", "1000 ms", median < 1)
 
 
 def main() -> int:
-    measures = {measure.__name__: measure for measure in (crashes, memory, latency, replies, history)}
+    measures = {measure.__name__: measure for measure in (crashes, memory, latency, training, replies, history)}
     parser = argparse.ArgumentParser("tests/benchmarks/station/run", description=__doc__)
     parser.add_argument("rows", nargs="*", help=f"any of {', '.join(measures)} (default: all)")
     parser.add_argument("--model", type=Path, help="one trained on samples/tiles/train (default: train it)")

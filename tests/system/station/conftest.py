@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from page_rig import Page
 from station_rig import Broker, Station
 
 
@@ -41,3 +42,14 @@ def images(records_of, tiles):
     reasons = {record["reason"] for record in records.values()}
     by_reason = {reason: [path for path in records if records[path]["reason"] == reason] for reason in reasons}
     return SimpleNamespace(record=records, **by_reason)
+
+
+@pytest.fixture
+def page(serve, browser):
+    """Closes before its station does, and checks that no script failed."""
+    browser.get_log("browser")
+    yield Page(browser)
+    complaints = [entry for entry in browser.get_log("browser")
+                  if entry["source"] != "network" and "Failed to fetch" not in entry["message"]]
+    browser.get("about:blank")
+    assert complaints == []

@@ -37,7 +37,9 @@ class Station:
         self.hot.mkdir(parents=True, exist_ok=True)
         self.token = settings.get("http", {}).get("token")
         (folder / "station.yaml").write_text(json.dumps(settings))
-        self.command = [program, "serve", model, "--data", self.data, "-c", folder / "station.yaml", "--port", "0"]
+        self.command = [program, "serve", "--data", self.data, "-c", folder / "station.yaml", "--port", "0"]
+        if model:
+            self.command.append(model)
         if "watch" in settings:
             self.command += ["--watch", self.hot]
         self.start()
@@ -58,6 +60,12 @@ class Station:
     def kill(self):
         self.process.kill()
         self.process.wait()
+
+    def kill_during(self, method, path, body, delay):
+        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port)) as connection:
+            connection.request(method, f"/api/v1/{path}", json.dumps(body))
+            time.sleep(delay)
+            self.kill()
 
     def stop(self):
         self.process.send_signal(signal.SIGTERM)

@@ -230,15 +230,19 @@ def test_prometheus_reads_the_metrics(serve, images):
 def test_every_operation_answers_as_the_openapi_file_says(serve, images):
     station = serve()
     api = json.loads(station.curl("/openapi.json")[1])
+    station.call("POST", "teach/products/1/images", images.good[0].read_bytes())
+    image = station.call("GET", "teach/products/1")["images"][0]["id"]
     bodies = {"inspect": f"@{images.defect[0]}", "review": '{"reviewer": "Ada", "label": "crack"}',
               "undoReview": '{"reviewer": "Ada"}', "export": "{}", "changeSetup": "{}",
-              "acknowledgeAlarms": '{"name": "lost_image"}'}
+              "acknowledgeAlarms": '{"name": "lost_image"}', "addProduct": '{"name": "new"}', "changeRecipe": "{}",
+              "collect": '{"count": 0}', "addImage": f"@{images.good[1]}", "train": '{"by": "Ada"}',
+              "switchVersion": '{"version": 1, "by": "Ada"}'}
     operations = [(path, method, operation) for path, item in api["paths"].items()
                   for method, operation in item.items()]
     for path, method, operation in sorted(operations, key=lambda entry: entry[2]["operationId"] == "undoReview"):
         name = operation["operationId"]
         body = ("--data-binary", bodies[name]) if name in bodies else ()
-        address = POST if name == "inspect" else path.format(id=1, shot=0)
+        address = POST if name == "inspect" else path.format(id=1, shot=0, product=1, version=1, image=image)
         status, reply = station.curl(address, "-X", method.upper(), *body)
         assert status == 200, (name, reply)
         content = operation["responses"]["200"]["content"]

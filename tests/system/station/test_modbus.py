@@ -160,15 +160,13 @@ def test_only_listed_clients_are_served(serve):
         assert listed.recv(11) == bytes.fromhex("0001 0000 0005 01 04 02 0003")
 
 
-def test_the_simulated_line_sorts_every_part(program, model, tiles, images):
-    environment = os.environ | {"KILNSIGHT": str(program), "MODEL": str(model), "HTTP_PORT": "0",
-                                "MODBUS_PORT": str(free_port())}
-    output = subprocess.run([tiles.parent / "line/run", "--parts", "16", "--interval", "0.1"], env=environment,
-                            stdout=subprocess.PIPE, text=True, check=True, timeout=120).stdout
-    lines = re.findall(r"part (\d+) +attempt 1 +(\w+) .*\((.*)\)", output)
-    assert sorted(int(part) for part, _, _ in lines) == list(range(1, 17))
-    assert all(route == images.record[tiles / f"inspect/{name}.jpg"]["route"] for _, route, name in lines), output
-    assert "attempt 2" in output
+def test_the_simulated_line_is_taught_sorts_every_part_and_is_improved(program, tiles):
+    ports = {"HTTP_PORT": str(free_port()), "MODBUS_PORT": str(free_port())}
+    output = subprocess.run([tiles.parent / "line/run", "--parts", "30", "--interval", "0"], check=True, timeout=200,
+                            env=os.environ | ports | {"KILNSIGHT": str(program)}, stdout=subprocess.PIPE, text=True).stdout
+    lines = re.findall(r"part \d+ +attempt \d +(accept|review) .*\((.*)\)", output)
+    assert len(lines) == 30 and {truth for route, truth in lines if route == "accept"} == {"good"}, output
+    assert "Retrained. " in output and f"Final yield: {sum(truth == 'good' for _, truth in lines)} of " in output
 
 
 def test_a_worse_result_replaces_an_unread_accept_or_raises_an_alarm(serve, images):

@@ -1,11 +1,11 @@
-"""The review page in Chromium. With SCREENSHOTS=DIR it leaves a picture of each view there."""
+"""Reviewing, history and setup in Chromium."""
 
-import os
+import itertools
 import shlex
 import shutil
 
 import pytest
-from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver import ActionChains
 from selenium.webdriver.common.by import By
 
 from station_rig import until
@@ -13,53 +13,9 @@ from station_rig import until
 HOSTILE = '<img src=x onerror="document.title=1">'
 
 
-class Page:
-    def __init__(self, browser):
-        self.browser = browser
-
-    def find(self, selector):
-        return until(lambda: self.browser.find_elements(By.CSS_SELECTOR, selector))[0]
-
-    def texts(self, selector):
-        script = "return [...document.querySelectorAll(arguments[0])].map((element) => element.innerText)"
-        return self.browser.execute_script(script, selector)
-
-    def shows(self, selector, text):
-        until(lambda: any(text in shown for shown in self.texts(selector)))
-
-    def shows_part(self, part):
-        until(lambda: self.find("#panel").get_attribute("data-ready") == part)
-
-    def press(self, *keys):
-        ActionChains(self.browser).send_keys(*keys).perform()
-
-    def answer(self, text):
-        self.find("dialog[open]")
-        self.press(text, Keys.ENTER)
-
-    def go_to(self, view):
-        self.find(f'nav a[href="#{view}"]').click()
-        until(self.find(f"#{view}-view").is_displayed)
-
-    def photograph(self, name):
-        if folder := os.environ.get("SCREENSHOTS"):
-            self.browser.save_screenshot(f"{folder}/{name}.png")
-
-
-@pytest.fixture
-def page(serve, browser):
-    """Closes before its station does, and checks that no script failed."""
-    browser.get_log("browser")
-    yield Page(browser)
-    complaints = [entry for entry in browser.get_log("browser")
-                  if entry["source"] != "network" and "Failed to fetch" not in entry["message"]]
-    browser.get("about:blank")
-    assert complaints == []
-
-
 def test_a_reviewer_sees_the_face_and_gives_a_grade(serve, page, printed):
     station = serve(model=printed / "model.ksm")
-    page.browser.get(station.url)
+    page.browser.get(station.url + "/#review")
     face = station.inspect(next(printed.glob("inspect/*-gap.jpg")), "a")["face"]
     page.shows_part("a")
     page.shows("#face", f"Face {face}")
@@ -79,14 +35,17 @@ def test_review_export_retrain_and_swap(serve, page, kilnsight, model, tiles, im
     running = shutil.copyfile(model, tmp_path / "white tile.ksm")
     station = serve(model=running)
     first_model = station.status()["model"]
-    page.browser.get(station.url)
+    page.browser.get(station.url + "/#review")
     page.shows("#all-clear", "Nothing to review")
     for part, image in zip("abc", images.defect):
         station.inspect(image, part)
     page.shows_part("a")
     assert page.find("#heat").get_property("naturalWidth") > 0 and page.find(".box").is_displayed()
-    page.shows("#explanation", station.call("GET", "inspections/1/evidence")["explanation"]["summary"])
+    assert page.texts(".cause")[0].startswith("Looks like a ") and "membership" not in page.texts("#panel")[0]
     page.photograph("review")
+    page.click("#explanation summary")
+    page.shows("#explanation", station.call("GET", "inspections/1/evidence")["explanation"]["summary"])
+    page.photograph("review-engineer")
 
     page.press("p")
     page.answer("Ada")
@@ -116,7 +75,7 @@ def test_review_export_retrain_and_swap(serve, page, kilnsight, model, tiles, im
     page.find("#export").click()
     command = shlex.split(page.find("#exported code").text.replace("ORIGINAL_DATA", shlex.quote(str(tiles / "train"))))
     page.photograph("setup")
-    kilnsight(*command[1:])
+    kilnsight(*command[1:-1], running)
     page.find(".product button").click()
     page.find("dialog[open] .primary").click()
     until(lambda: station.status()["model"] != first_model)
@@ -129,7 +88,7 @@ def test_a_part_opens_on_a_shot_that_can_be_seen(serve, page, images):
     station = serve(routing={"max_attempts": 2})
     station.inspect(images.exposure[0], "a")
     station.call("POST", "inspections", b"not an image", part="a")
-    page.browser.get(station.url)
+    page.browser.get(station.url + "/#review")
     page.shows_part("a")
     assert page.texts("#shots [aria-pressed=true]") == ["Attempt 1"]
     page.press("v")
@@ -142,7 +101,7 @@ def test_a_latched_alarm_is_acknowledged_on_the_page(serve, page, images):
     station.stop()
     (station.data / "journal.sqlite").unlink()
     station.start()
-    page.browser.get(station.url)
+    page.browser.get(station.url + "/#review")
     page.shows("#alarms", "gone from the journal")
     page.photograph("alarms")
     assert page.texts("#alarms button") == ["Acknowledge"]
@@ -158,15 +117,15 @@ def test_history_charts_and_alarms_behind_a_token(serve, page, images):
     station.inspect(images.defect[0], HOSTILE, name=HOSTILE)
     for part in ("t1", "t2", "t3"):
         station.inspect(images.good[0], part)
-    page.browser.get(station.url)
+    page.browser.get(station.url + "/#review")
     page.answer(token)
     page.shows_part(HOSTILE)
     page.shows("#alarms", "The same frame keeps coming")
 
-    page.go_to("trends")
-    until(lambda: page.texts("#totals b") == ["4", "1", "2", "1", "0"])
+    page.go_to("reports")
+    page.find("#report-filters select").send_keys("All")
+    until(lambda: page.texts("#totals b") == ["2", "1", "0", "1"])
     assert page.find("#route-chart .column.accept").is_displayed() and page.find("#brightness-chart .dot")
-    page.photograph("trends")
 
     page.go_to("history")
     until(lambda: page.texts("#rows a") == ["t3", "t2", "t1", HOSTILE])
@@ -181,3 +140,31 @@ def test_history_charts_and_alarms_behind_a_token(serve, page, images):
     assert all(address.startswith(station.url) for address in loaded)
     station.kill()
     page.shows("#state", "No contact")
+
+
+def test_the_engineers_token_is_asked_for_and_not_kept(serve, page):
+    station = serve(http={"engineer_token": "the-engineers-token"})
+    page.browser.get(station.url + "/#setup")
+    page.shows("#shadow", "Turn shadow mode on")
+    page.click("#shadow")
+    page.click("dialog[open] .primary")
+    page.shows("#question-title", "The engineer's token")
+    page.answer("the-engineers-token")
+    page.shows("#state", "Shadow mode")
+    assert "engineer" not in page.browser.execute_script("return JSON.stringify([localStorage, sessionStorage])")
+
+
+def test_the_labels_of_crowded_regions_do_not_overlap(serve, page, convert, images, tmp_path):
+    dots = " ".join(f"circle {x},{y} {x + 2},{y}" for x, y in ((70, 90), (125, 130), (180, 90)))
+    convert(images.good[0], "-fill", "black", "-draw", dots, "-resize", "256x256", tmp_path / "dotted.png")
+    station = serve()
+    assert len(station.inspect(tmp_path / "dotted.png", "a")["regions"]) > 1
+    page.browser.get(station.url + "/#review")
+    page.shows_part("a")
+    page.browser.execute_script("document.getElementById('viewer').style.maxHeight = '100px'")
+    until(lambda: page.texts("#zoom") == ["39%"])
+    labels = [label.rect for label in page.browser.find_elements(By.CSS_SELECTOR, ".box span")]
+    assert len(labels) > 1
+    for one, other in itertools.combinations(labels, 2):
+        assert any(a[corner] + a[side] <= b[corner] + 1 for a, b in ((one, other), (other, one))
+                   for corner, side in (("x", "width"), ("y", "height")))

@@ -62,8 +62,10 @@ struct Record {
   std::optional<std::string> class_name;
   std::vector<Membership> memberships;
   std::optional<double> typicality;
-  /// Strongest first.
-  std::vector<Region> regions;
+  /// How much of the score comes from the look of the whole surface.
+double prior = 0;
+/// Strongest first.
+std::vector<Region> regions;
   /// "px" or "mm".
   std::string unit = "px";
   std::vector<FiredRule> rules;
