@@ -83,6 +83,10 @@ stages:
   cell: [bandpass, gradient, ridge, lines, grain, streak, chroma]
   # Texture of the whole image, for `classifier.level: image` and `kilnsight features`.
   image: [glcm, lbp, gabor, colour]
+  # A pretrained network as a second opinion on grainy or mottled surfaces: facebook/dinov2-small, or a folder.
+  backbone: ""
+  # It sees each frame shrunk to at most this many pixels.
+  backbone_pixels: 150000
 
 # How features are scaled, from the training images alone: zscore, minmax or none.
 normalisation: zscore

@@ -1,1 +1,1 @@
-kilnsight_module(features FOLDERS part quality descriptors gauging registration USES OpenCV::core)
+kilnsight_module(features FOLDERS part quality descriptors backbone gauging registration USES OpenCV::core)

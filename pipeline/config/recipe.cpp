@@ -51,6 +51,8 @@ void check_across_keys(const Recipe& recipe, const Settings& settings) {
     settings.refuse(settings.given("capture.pixel_size_mm") ? "capture.pixel_size_mm" : "grading.unit",
                     "the grading terms are in millimetres, so capture.pixel_size_mm must be a number");
   }
+  if (!recipe.stages.backbone.empty() && recipe.classifier.level == Level::image)
+    settings.refuse("stages.backbone", "it judges cells, so it needs classifier.level: cell");
   check_grades(grading, settings);
   fuzzy::Vocabulary terms;
   check("grading.terms", {}, [&] { terms = grading_vocabulary(grading); });

@@ -167,6 +167,8 @@ Settings recipe_settings(Recipe& recipe) {
       setting("shades.find", recipe.shades.find, {1, 12}),
       stage_setting("stages.cell", recipe.stages.cell, features::texture_stage_names()),
       stage_setting("stages.image", recipe.stages.image, features::image_stage_names()),
+      setting("stages.backbone", recipe.stages.backbone),
+      setting("stages.backbone_pixels", recipe.stages.backbone_pixels, {10'000, 20'000'000}),
       setting("normalisation", recipe.normalisation),
       setting("classifier.level", recipe.classifier.level),
       setting("classifier.kind", recipe.classifier.kind),

@@ -25,7 +25,8 @@ struct SurfacePrior {
 struct Detector {
   std::shared_ptr<const features::Descriptor> descriptor;
   Classifier classifier;
-  /// Added to its scores, where they meet the other detectors'.
+  /// Its scores are multiplied by the first, and the second is added where they meet the other detectors'.
+  double gain = 1;
   double offset = 0;
   /// Of the soft maximum that pools a region's cells, in log-odds. Over one, a long, faint crack gains on a speck.
   double softness = 1.5;

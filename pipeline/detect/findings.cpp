@@ -114,6 +114,7 @@ Detection run_detector(features::ImagePyramid& pyramid, const Detector& detector
   for (std::vector<Finding>& some : found) std::ranges::move(some, std::back_inserter(detection.findings));
   std::ranges::stable_sort(detection.findings, std::greater(), &Finding::score);
   if (search.explain) explain_findings(detector, *map, first_prototype, detection.findings);
+  if (detector.gain != 1) detection.scale(detector.gain);
   return detection;
 }
 
@@ -129,6 +130,12 @@ void merge_finding(Finding coarse, std::size_t finer_count, std::vector<Finding>
 }
 
 }  // namespace
+
+void Detection::scale(double gain) {
+  for (Finding& finding : findings) finding.score *= gain;
+  rest_score *= gain;
+  if (!cell_scores.empty()) cell_scores *= gain;
+}
 
 std::vector<Detection> run_detectors(const cv::Mat& frame, const features::Capture& capture,
                                      std::span<const Detector> detectors, const Search& search) {
@@ -167,7 +174,8 @@ void merge_detections(std::vector<Detection> detections, std::span<const Detecto
     } else if (!evidence.cell_scores.empty()) {
       cv::Mat stretched;
       const double stretch = static_cast<double>(detection.cell_size.width) / cell.width;
-      cv::resize(detection.cell_scores + offset, stretched, {}, stretch, stretch);
+      cv::resize(detection.cell_scores + offset, stretched,
+                 {cvCeil(stretch * detection.cell_scores.cols), cvCeil(stretch * detection.cell_scores.rows)});
       cv::max(evidence.cell_scores, stretched(cv::Rect({}, evidence.cell_scores.size())), evidence.cell_scores);
     }
   }

@@ -28,6 +28,7 @@ struct Detection {
   double prior = 0;
 
   double score() const { return findings.empty() ? rest_score : std::max(rest_score, findings.front().score); }
+  void scale(double gain);
   /// The signature, then the upper extremes: what shades are told apart by.
   std::vector<float> texture() const {
     std::vector<float> values = signature;

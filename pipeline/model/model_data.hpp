@@ -4,6 +4,7 @@
 #include "detect/detector.hpp"
 #include "kilnsight/pipeline/model.hpp"
 #include "prints/prints.hpp"
+#include "weights/weights.hpp"
 
 namespace kilnsight {
 
@@ -37,6 +38,8 @@ struct ModelData {
   CheckSet checks;
   Prints prints;
   std::vector<Detector> detectors;
+  /// If set, the last detector is the backbone's.
+  std::optional<BackboneUse> backbone;
   /// Those of each detector's members in turn.
   std::vector<Prototype> prototypes;
   Specimens specimens;

@@ -96,8 +96,14 @@ ModelData read_model_body(std::string_view bytes, std::uint32_t format, const st
   model.prints = read_prints(body.at("faces"), bytes);
 
   constexpr std::size_t kMostLevels = 8;
-  const auto descriptors =
-      make_descriptors(model.recipe, model.checks.references.colour, std::min(model.detectors.size(), kMostLevels));
+  constexpr int kMostReduction = 256;
+  const std::size_t levels = model.detectors.size() - (model.backbone ? 1 : 0);
+  auto descriptors = make_descriptors(model.recipe, model.checks.references.colour, std::min(levels, kMostLevels));
+  if (model.backbone) {
+    if (model.backbone->reduction < 1 || model.backbone->reduction > kMostReduction || model.backbone->sha256.empty())
+      throw std::invalid_argument("its backbone does not fit the rest");
+    descriptors.push_back(load_backbone(model.recipe.stages.backbone, *model.backbone));
+  }
   if (model.detectors.size() != descriptors.size()) throw std::invalid_argument("its detectors do not fit its recipe");
   for (std::size_t k = 0; k < model.detectors.size(); ++k) model.detectors[k].descriptor = descriptors[k];
   if (body.at("stage_versions") != nlohmann::json(stage_versions(model))) {

@@ -114,7 +114,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CascadeStage, member, threshold)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CellThresholds, clear, suspicious)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Classifier, preprocessing, first_stage, members, thresholds, good_surface)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SurfacePrior, weights, offset, limit)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Detector, classifier, offset, softness, dissent_weight, prior)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BackboneUse, sha256, reduction)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Detector, classifier, gain, offset, softness, dissent_weight, prior)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Prototype, label, patch, file, synthetic)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Specimens, features, labels, verdicts, prototypes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, box, peak, score, shares, area, length, breadth, contrast, marks)
@@ -125,6 +126,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shade, colour, delta_e, memberships)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Evidence, file, page, fault, detail, mismatch, deviation, size, capture, part_size,
                                    shade, findings, rest_score, rest_shares)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HeldOut, evidence, part, label, fair)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelData, classes, find_part, faintest_probes, checks, detectors, prototypes,
-                                   specimens, held_out, digests)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelData, classes, find_part, faintest_probes, checks, detectors, backbone,
+                                   prototypes, specimens, held_out, digests)
 }  // namespace kilnsight

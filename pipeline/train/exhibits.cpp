@@ -35,6 +35,14 @@ std::vector<BagCell> telling_cells(const TrainingContext& context, const Classif
   return cells;
 }
 
+std::vector<BagCell> all_cells(std::span<const Bag> bags) {
+  std::vector<BagCell> cells;
+  for (const Bag& bag : bags) {
+    for (int row = 0; row < bag.features.rows(); ++row) cells.push_back({&bag, row});
+  }
+  return cells;
+}
+
 fuzzy::FloatMatrix features_of(std::span<const BagCell> cells) {
   fuzzy::FloatMatrix features(std::ssize(cells), cells.front().bag->features.cols());
   for (int k = 0; k < features.rows(); ++k) features.row(k) = cells[k].bag->features.row(cells[k].row);
@@ -61,7 +69,8 @@ cv::Mat patch_around(const Scene& scene, cv::Point cell) {
 
 std::vector<Prototype> picture_prototypes(const TrainingContext& context, const Classifier& classifier,
                                           std::span<const Bag> bags) {
-  const std::vector<BagCell> cells = telling_cells(context, classifier, bags, 1000);
+  const std::vector<BagCell> cells =
+      context.descriptor->pretrained ? all_cells(bags) : telling_cells(context, classifier, bags, 1000);
   const fuzzy::FloatMatrix prepared = classifier.preprocessing.apply(features_of(cells));
   std::vector<Prototype> prototypes;
   // By frame, then by variant.

@@ -1,12 +1,7 @@
 #include "train/held_out.hpp"
 
-#include <set>
-
-#include "base/statistics.hpp"
-#include "decide/calibration.hpp"
-#include "detect/findings.hpp"
 #include "kilnsight/fuzzy/quantile.hpp"
-#include "train/fitting/prior_training.hpp"
+#include "train/fusion.hpp"
 
 namespace kilnsight {
 namespace {
@@ -20,19 +15,6 @@ struct ProbeBudget {
   double most_copies = 45;
 };
 constexpr ProbeBudget kProbes;
-
-// One for each detector.
-using Detections = std::vector<Detection>;
-
-// What the detectors saw of one frame, before their scores are on one scale.
-struct Sighting {
-  Detections whole;
-  /// The same without its labelled defects, if the frame stands for a good one; and the scores of those defects.
-  Detections good;
-  std::vector<double> marked_scores;
-  std::vector<std::pair<Probe, Detections>> probes;
-  std::vector<float> closer_signature;
-};
 
 Evidence merged(Detections detections, const TrainingFrame& frame, const ModelData& model) {
   Evidence evidence{.file = frame.example->image.name,
@@ -106,74 +88,6 @@ void drop_missed_marks(std::span<const Sighting> sightings, std::span<HeldOut> u
     std::erase_if(surface.evidence.findings, [&](const Finding& finding) { return finding.score > plain; });
 }
 
-// Log-odds are one scale already, but a level with little surface to learn from errs widely on new parts. It is lowered
-// until nearly all good parts score less there than the usual one does at the finer levels, so it stops only what is
-// plain.
-void fit_offsets(const TrainingContext& context, std::span<const Sighting> sightings, std::span<Detector> detectors) {
-  constexpr double kNearlyAll = 0.95;
-  std::vector<double> finer;
-  for (std::size_t level = 0; level < detectors.size(); ++level) {
-    std::vector<double> scores;
-    for (const Sighting& sighting : sightings) {
-      if (!sighting.good.empty()) scores.push_back(sighting.good[level].score());
-    }
-    Detector& detector = detectors[level];
-    if (is_scarce(context.frames, *detector.descriptor))
-      detector.offset = std::min(0.0, fuzzy::quantile(finer, 0.5) - fuzzy::quantile(scores, kNearlyAll));
-    finer.resize(scores.size(), -HUGE_VAL);
-    for (std::size_t k = 0; k < scores.size(); ++k) finer[k] = std::max(finer[k], scores[k] + detector.offset);
-  }
-}
-
-bool has_enough_defects(std::span<const TrainingFrame> frames) {
-  std::set<int> defective_parts;
-  for (const TrainingFrame& frame : frames) {
-    if (!frame.good() && frame.fair) defective_parts.insert(frame.part);
-  }
-  return std::ssize(defective_parts) >= kEnoughDefectiveParts && std::ranges::any_of(frames, &TrainingFrame::good);
-}
-
-double frame_score(const Detections& whole, std::span<const Detector> detectors, double lower = 0) {
-  double score = whole.front().score();
-  for (std::size_t level = 1; level < detectors.size(); ++level)
-    score = std::max(score, whole[level].score() + detectors[level].offset - lower);
-  return score;
-}
-
-// The coarse levels are lowered by as much as ranks the real defects best.
-void lower_coarse_levels(std::span<const TrainingFrame> frames, std::span<const Sighting> sightings,
-                         std::span<Detector> detectors) {
-  const auto ranking = [&](double lower) {
-    std::vector<double> good;
-    std::vector<double> defective;
-    for (std::size_t k = 0; k < frames.size(); ++k)
-      (frames[k].good() ? good : defective).push_back(frame_score(sightings[k].whole, detectors, lower));
-    return area_under_roc(good, defective);
-  };
-  // In log-odds. A plain stain scores several times the last, so it is stopped either way.
-  constexpr std::array kSteps{0.0, 1.0, 2.0, 3.0};
-  const double lower = *std::ranges::max_element(kSteps, {}, ranking);
-  for (Detector& detector : detectors.subspan(1)) detector.offset -= lower;
-}
-
-void add_prior(std::span<const TrainingFrame> frames, std::span<Sighting> sightings, std::span<Detector> detectors) {
-  if (sightings.front().whole.front().extremes.empty() ||
-      std::ranges::count_if(frames, &TrainingFrame::good) < kEnoughGoodImages)
-    return;
-  std::vector<PriorSample> samples;
-  samples.reserve(frames.size());
-  for (std::size_t k = 0; k < frames.size(); ++k) {
-    const Detections& whole = sightings[k].whole;
-    samples.push_back({whole.front().extremes, frame_score(whole, detectors), frames[k].good(), frames[k].fold});
-  }
-  const TrainedPrior trained = train_prior(samples);
-  detectors.front().prior = trained.prior;
-  for (std::size_t k = 0; k < frames.size(); ++k) {
-    sightings[k].whole.front().prior = trained.held_out[k];
-    for (auto& [probe, detections] : sightings[k].probes) detections.front().prior = trained.held_out[k];
-  }
-}
-
 void add_results(const TrainingContext& context, const ModelData& model, const TrainingFrame& frame, Sighting& sighting,
                  HeldOutRun& run) {
   const HeldOut& host = run.frames.back();
@@ -233,14 +147,7 @@ HeldOutRun judge_held_out(const TrainingContext& context, ModelData& model) {
         for (int copy = cvCeil(copies * index); hosts_probes(frame) && copy < cvCeil(copies * (index + 1)); ++copy)
           add_probes(context, model, {index, -1 - copy}, pixels, probes_in(frame), plain, sighting);
       });
-  fit_offsets(context, sightings, model.detectors);
-  if (enough_defects) {
-    lower_coarse_levels(frames, sightings, model.detectors);
-    add_prior(frames, sightings, model.detectors);
-    // Real defects now set the threshold. Each member has seen other ones, so they disagree more than on synthetic
-    // ones.
-    for (Detector& detector : model.detectors) detector.dissent_weight = 1;
-  }
+  fit_fusion(frames, sightings, model.detectors);
 
   std::vector<Observation> seen(frames.size());
   std::vector<CheckSample> samples;

@@ -121,6 +121,15 @@ TrainingSummary summarise(const Model& model, const HeldOutRun& run, std::span<c
       if (image.label == kGood && measurement.failed) ++summary.failed_checks[measurement.check];
     }
   }
+  constexpr double kFewPassed = 0.7;
+  const Rate& good = summary.held_out.good_accepted;
+  double by_checks = 0;
+  for (const HeldOut& image : run.frames)
+    by_checks +=
+        image.label == kGood && (image.evidence.fault || image.evidence.mismatch || image.evidence.deviation) ? 1 : 0;
+  summary.backbone_may_help =
+      !model.content().backbone && model.recipe().classifier.level == Level::cell &&
+      static_cast<double>(good.events) + by_checks < kFewPassed * static_cast<double>(good.records);
   count_named_shades(run, frames, model.recipe().routing.automatic_above, summary);
   return summary;
 }
@@ -128,8 +137,15 @@ TrainingSummary summarise(const Model& model, const HeldOutRun& run, std::span<c
 std::string summary_in_words(const Training& training) {
   const TrainingSummary& summary = training.summary;
   const Evaluation& real = summary.held_out;
-  std::string words =
-      wording::wrapped(real.recommendation) + '\n' + standard_in_words(training) + suspects_in_words(summary.suspects);
+  std::string words = wording::wrapped(real.recommendation) + '\n';
+  if (summary.backbone_may_help) {
+    words += wording::wrapped(fmt::format(
+                 "On a surface like this, a pretrained network often tells marks from defects better. To try it, train "
+                 "again with --set stages.backbone={}, which downloads 88 MB once and inspects more slowly.",
+                 kUsualBackbone)) +
+             '\n';
+  }
+  words += standard_in_words(training) + suspects_in_words(summary.suspects);
   if (summary.images_from_review > 0) {
     words += wording::wrapped(fmt::format(
                  "Reviews gave {}, which taught the model. They lack the defects that the last model passed, so the "

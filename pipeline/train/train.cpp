@@ -12,6 +12,7 @@
 #include "kilnsight/fuzzy/quantile.hpp"
 #include "train/exhibits.hpp"
 #include "train/fitting/detector_training.hpp"
+#include "train/fitting/novelty_training.hpp"
 #include "train/held_out.hpp"
 #include "train/inventory/face_learning.hpp"
 #include "train/inventory/folds.hpp"
@@ -104,6 +105,26 @@ Rgb usual_white(const Dataset& dataset, const CaptureOptions& options) {
   return Rgb{fuzzy::quantile(values[0], 0.5), fuzzy::quantile(values[1], 0.5), fuzzy::quantile(values[2], 0.5)};
 }
 
+std::shared_ptr<const features::Descriptor> backbone_for(std::span<const TrainingFrame> frames, ModelData& model) {
+  const StageOptions& stages = model.recipe.stages;
+  if (stages.backbone.empty()) return nullptr;
+  std::vector<double> areas;
+  areas.reserve(frames.size());
+  for (const TrainingFrame& frame : frames) areas.push_back(frame.area.area());
+  model.backbone = {.reduction = cvCeil(std::sqrt(fuzzy::quantile(areas, 0.5) / stages.backbone_pixels))};
+  return load_backbone(stages.backbone, *model.backbone);
+}
+
+// Its members differ only by the fold that each went without. The model keeps the first alone, which then scores new
+// parts as all of them did the held-out ones.
+void add_backbone(const TrainingContext& context, double share, ModelData& model) {
+  TrainedDetector trained = train_novelty_detector(context, share);
+  Classifier kept = trained.detector.classifier;
+  kept.members.resize(1);
+  std::ranges::move(picture_prototypes(context, kept, trained.bags), std::back_inserter(model.prototypes));
+  model.detectors.push_back(std::move(trained.detector));
+}
+
 Training run_training(const Dataset& dataset, const Recipe& recipe, const Notify& warn, ProgressMeter& progress) {
   ModelData model{.recipe = recipe, .classes = dataset.classes};
   model.classes.emplace_back("unknown");
@@ -124,6 +145,10 @@ Training run_training(const Dataset& dataset, const Recipe& recipe, const Notify
   const auto descriptors = make_descriptors(
       recipe, std::ranges::any_of(frames, [](const TrainingFrame& frame) { return frame.seen.colour; }),
       pyramid_levels_for(usual_part_width(frames)));
+  const auto backbone = backbone_for(frames, model);
+  // Shares of all the work.
+  const double for_texture = backbone ? 0.25 : 0.75;
+  const double for_backbone = backbone ? 0.25 : 0;
   model.find_part = find_part;
   const int folds = deal_folds(frames, kFolds, recipe.training.seed);
   const std::vector<CutOut> cut_outs = cut_out_defects(frames, recipe.capture, progress);
@@ -131,7 +156,7 @@ Training run_training(const Dataset& dataset, const Recipe& recipe, const Notify
 
   for (const auto& descriptor : descriptors) {
     context.descriptor = descriptor;
-    std::optional<TrainedDetector> level = train_detector(context, 0.75 / std::ssize(descriptors));
+    std::optional<TrainedDetector> level = train_detector(context, for_texture / std::ssize(descriptors));
     if (!level) {
       constexpr const char* kCause = "the masks or boxes leave too little good surface to learn";
       if (model.detectors.empty()) throw InputError(fmt::format("{} from: add good images", kCause));
@@ -150,9 +175,13 @@ Training run_training(const Dataset& dataset, const Recipe& recipe, const Notify
     context.frames = frames;
   }
 
+  context.descriptor = backbone;
+  if (backbone) add_backbone(context, for_backbone, model);
+
   context.descriptor = descriptors.front();
-  progress.begin(TrainingStage::calibrating, 0.15, frames.size());
+  progress.begin(TrainingStage::calibrating, 0.9 - for_texture - for_backbone, frames.size());
   const HeldOutRun run = judge_held_out(context, model);
+  if (backbone) model.detectors.back().classifier.members.resize(1);
   model.faintest_probes = !context.descriptor->has_one_cell();
   model.held_out = run.frames;
   std::ranges::copy(run.unmarked, std::back_inserter(model.held_out));
@@ -174,6 +203,11 @@ Training train(const Dataset& dataset, const Recipe& recipe, const Notify& warn,
   read_camera(capture);
   check_recipe(settled);
   if (capture.white_patch && !capture.white_colour) capture.white_colour = usual_white(dataset, capture);
+  if (std::string& backbone = settled.stages.backbone; !backbone.empty()) {
+    backbone = provide_weights(backbone, [&](double share) {
+      if (callback && !callback({TrainingStage::downloading, share})) throw Cancelled();
+    });
+  }
   ProgressMeter progress(callback);
   return run_isolated([&] { return run_training(dataset, settled, warn, progress); });
 }

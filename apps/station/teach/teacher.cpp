@@ -25,7 +25,6 @@ constexpr int kFirstTaughtNumber = 101;
 constexpr std::size_t kMostProducts = 1000;
 /// Of the progress bar; comparing takes the rest.
 constexpr double kTrainingShare = 0.9;
-constexpr std::array kStageNames = {"reading", "sampling", "mining", "fitting", "calibrating"};
 
 /// The last result whose review the product's present model may have learned from.
 RowId learned_up_to(Database& db, RowId product) {
@@ -86,6 +85,11 @@ void Teacher::set_recipe(CatalogueEntry product, const Recipe& recipe) {
   if (recipe.capture.calibration != this->recipe(product).capture.calibration)
     throw Refusal(Refusal::Cause::invalid,
                   "capture.calibration names a file, so only the station's settings can set it");
+  if (const std::string& backbone = recipe.stages.backbone;
+      !backbone.empty() && backbone != kUsualBackbone && backbone != this->recipe(product).stages.backbone)
+    throw Refusal(
+        Refusal::Cause::invalid,
+        fmt::format("only the station's settings can set stages.backbone to another than {}", kUsualBackbone));
   check_recipe(recipe);
   product.recipe = to_yaml(recipe);
   journal_.write([&](Database& db) { save_entry(db, product); });
@@ -125,7 +129,7 @@ void Teacher::train(const CatalogueEntry& product, const std::string& trained_by
   {
     const std::scoped_lock lock(mutex_);
     if (training_.running) throw Refusal(Refusal::Cause::conflict, "a model is being trained already");
-    training_ = {.product = product.id, .stage = kStageNames.front(), .running = true};
+    training_ = {.product = product.id, .stage = name_of(TrainingStage::reading), .running = true};
   }
   trainer_ = std::jthread([this, product, trained_by](const std::stop_token& stop) {
     TrainingState end{.product = product.id, .stage = "done", .share = 1};
@@ -167,15 +171,17 @@ Version Teacher::train_version(const CatalogueEntry& product, const std::string&
 
   Names warnings;
   const Notify warn = [&](const std::string& warning) { warnings.push_back(warning); };
-  const Training training = kilnsight::train(
-      load_dataset(folders, settled, warn, DatasetUse::training), settled, warn, [&](const TrainingProgress& progress) {
-        report(kStageNames.at(static_cast<std::size_t>(progress.stage)), kTrainingShare * progress.share);
-        return !stop.stop_requested();
-      });
+  const Training training = kilnsight::train(load_dataset(folders, settled, warn, DatasetUse::training), settled, warn,
+                                             [&](const TrainingProgress& progress) {
+                                               report(name_of(progress.stage), kTrainingShare * progress.share);
+                                               return !stop.stop_requested();
+                                             });
   // Throws now, and not at the switch, if the station's settings do not fit the new model.
   const Inspector candidate(training.model, changeover_.recipe_changes(product.name, settled.routing.max_escape_rate));
-  nlohmann::ordered_json summary = {
-      {"text", summary_in_words(training)}, {"warnings", warnings}, {"suspects", nlohmann::ordered_json::array()}};
+  nlohmann::ordered_json summary = {{"text", summary_in_words(training)},
+                                    {"backbone_may_help", training.summary.backbone_may_help},
+                                    {"warnings", warnings},
+                                    {"suspects", nlohmann::ordered_json::array()}};
   for (const Suspect& suspect : training.summary.suspects)
     summary["suspects"].push_back({{"file", suspect.file}, {"why", suspect.why}});
   if (present) {

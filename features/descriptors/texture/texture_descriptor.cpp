@@ -97,7 +97,7 @@ TextureMap::TextureMap(const cv::Mat& frame, const Capture& capture, const Measu
 
   const std::vector<std::int16_t> median = median_cell(measures_, row_spans_, set.depth);
   for (const std::int16_t value : median) signature.push_back(value / kernels::kFixedPoint);
-  // Windows that radius past the outline see ordinary surface there.
+  // Windows that reach past the outline see ordinary surface there.
   tbb::parallel_for(tbb::blocked_range<int>(0, grid.height, 64), [&](const tbb::blocked_range<int>& rows) {
     for (int row = rows.begin(); row < rows.end(); ++row) {
       const auto fill = [&](int first, int last) {

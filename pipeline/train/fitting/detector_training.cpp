@@ -47,21 +47,6 @@ bool has_both_sides(std::span<const Bag> bags) {
   return good.size() >= 2 && defective.size() >= 2;
 }
 
-CellThresholds fit_thresholds(const TrainingContext& context, const Classifier& classifier, std::span<const Bag> bags) {
-  std::vector<Predictor> predictors = make_predictors(classifier);
-  std::vector<float> scores;
-  for (const Bag& bag : bags) {
-    if (!bag.ordinary) continue;
-    predictors[bag.fold].predict(classifier.preprocessing.apply(bag.features));
-    for (int cell = 0; cell < bag.features.rows(); ++cell) scores.push_back(predictors[bag.fold].score(cell));
-  }
-  const double cells_in_frame = good_cells(context.frames, *context.descriptor) /
-                                std::ranges::count_if(context.frames, &TrainingFrame::shows_good);
-  const double unsuspicious =
-      std::clamp(1 - kEnsemble.suspicious_in_frame / cells_in_frame, kEnsemble.clear, kEnsemble.unsuspicious);
-  return {fuzzy::quantile(scores, kEnsemble.clear), fuzzy::quantile(scores, unsuspicious)};
-}
-
 CascadeStage train_first_stage(const TrainingContext& context, std::span<const Bag> bags,
                                const Classifier& classifier) {
   const Preprocessing& preprocessing = classifier.preprocessing;
@@ -86,6 +71,21 @@ CascadeStage train_first_stage(const TrainingContext& context, std::span<const B
 }
 
 }  // namespace
+
+CellThresholds fit_thresholds(const TrainingContext& context, const Classifier& classifier, std::span<const Bag> bags) {
+  std::vector<Predictor> predictors = make_predictors(classifier);
+  std::vector<float> scores;
+  for (const Bag& bag : bags) {
+    if (!bag.ordinary) continue;
+    predictors[bag.fold].predict(classifier.preprocessing.apply(bag.features));
+    for (int cell = 0; cell < bag.features.rows(); ++cell) scores.push_back(predictors[bag.fold].score(cell));
+  }
+  const double cells_in_frame = good_cells(context.frames, *context.descriptor) /
+                                std::ranges::count_if(context.frames, &TrainingFrame::shows_good);
+  const double unsuspicious =
+      std::clamp(1 - kEnsemble.suspicious_in_frame / cells_in_frame, kEnsemble.clear, kEnsemble.unsuspicious);
+  return {fuzzy::quantile(scores, kEnsemble.clear), fuzzy::quantile(scores, unsuspicious)};
+}
 
 std::optional<TrainedDetector> train_detector(const TrainingContext& context, double share) {
   context.progress.begin(TrainingStage::sampling, 0.25 * share, context.frames.size());

@@ -17,6 +17,9 @@ struct TrainedDetector {
   std::set<int> misfiled;
 };
 
+/// From the ordinary bags, each by the member that never saw it.
+CellThresholds fit_thresholds(const TrainingContext& context, const Classifier& classifier, std::span<const Bag> bags);
+
 /// Samples, mines and fits one descriptor's ensemble, as this `share` of all the work. Unset if the frames hold too
 /// little good or defective surface for it.
 std::optional<TrainedDetector> train_detector(const TrainingContext& context, double share);

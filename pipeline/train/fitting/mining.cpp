@@ -204,6 +204,13 @@ std::vector<Bag> sample_cells(const TrainingContext& context) {
   });
 }
 
+std::vector<Bag> sample_good_cells(const TrainingContext& context, int count) {
+  const int each = cv::divUp(count, std::ranges::count_if(context.frames, &TrainingFrame::shows_good));
+  return pick_from_frames(context, [&](int index, const features::ImagePyramid::Level& level, std::vector<Bag>& bags) {
+    if (context.frames[index].shows_good()) Picker(context, level, {index, 0}, bags).pick_ordinary(each);
+  });
+}
+
 std::vector<Bag> mine_cells(const TrainingContext& context, const Detector& miner, int round) {
   const Quotas quotas(context);
   return pick_from_frames(context, [&](int index, const features::ImagePyramid::Level& level, std::vector<Bag>& bags) {

@@ -25,6 +25,9 @@ float strongest_score(Predictor& predictor, const Preprocessing& preprocessing, 
 /// Ordinary good cells, masked defects and synthetic defects.
 std::vector<Bag> sample_cells(const TrainingContext& context);
 
+/// About `count` ordinary good cells alone.
+std::vector<Bag> sample_good_cells(const TrainingContext& context, int count);
+
 /// Hard-negative mining: the cells that look most defective to a quickly trained detector, on good surface, in boxes,
 /// and in images with a class but no mask. `round` counts from 0.
 std::vector<Bag> mine_cells(const TrainingContext& context, const Detector& miner, int round);

@@ -17,7 +17,7 @@ struct Feature {
 };
 
 /// A frame as a descriptor sees it: a grid of cells, each with a vector of features. The cells cover the whole frame,
-/// so the last ones may radius past it.
+/// so the last ones may reach past it.
 class FeatureMap {
  public:
   virtual ~FeatureMap() = default;
@@ -55,6 +55,8 @@ class Descriptor {
   int reduction = 1;
   /// In that level's pixels; zero if the whole frame is one cell.
   int cell_side = 0;
+  /// Whether its features were learned on other images, so that distance from good surface alone shows a defect.
+  bool pretrained = false;
   /// Of each stage. One rises whenever its values change, so that a model is never fed other features than it learned.
   std::map<std::string, int> versions;
 };

@@ -22,7 +22,9 @@ inline Names spellings(Reason) {
           "missing_view", "repeated_frame", "damaged_frame", "size",      "shade"};
 }
 inline Names spellings(Conclusion) { return {"tolerate", "grade", "review", "reject"}; }
-inline Names spellings(TrainingStage) { return {"reading", "sampling", "mining", "fitting", "calibrating"}; }
+inline Names spellings(TrainingStage) {
+  return {"reading", "sampling", "mining", "fitting", "calibrating", "downloading"};
+}
 inline Names spellings(Bayer) { return {"none", "rggb", "bggr", "grbg", "gbrg"}; }
 inline Names spellings(Level) { return {"cell", "image"}; }
 inline Names spellings(ClassifierKind) { return {"prototypes", "neighbours"}; }

@@ -143,11 +143,17 @@ struct GradingOptions {
   }
 };
 
+inline constexpr const char* kUsualBackbone = "facebook/dinov2-small";
+
 struct StageOptions {
   /// Texture stages for `classifier.level: cell`.
   std::vector<std::string> cell = {"bandpass", "gradient", "ridge", "lines", "grain", "streak", "chroma"};
   /// Whole-image stages, for `classifier.level: image` and the `features` command.
   std::vector<std::string> image = {"glcm", "lbp", "gabor", "colour"};
+  /// A pretrained network as a second opinion: its name at the Hugging Face hub, or a folder. Empty for none.
+  std::string backbone;
+  /// It sees the frame at a resolution that leaves no more pixels than this.
+  int backbone_pixels = 150'000;
 };
 
 /// The values of a check that pass. An unset limit is none or, in a recipe, the one that training set.

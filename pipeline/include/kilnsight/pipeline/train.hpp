@@ -45,6 +45,8 @@ struct TrainingSummary {
   /// Good images whose own shade had the highest membership: among all that have one, and among those that were sure.
   Rate shades_named;
   Rate sure_shades_named;
+  /// Whether so many good parts are stopped for their texture that `stages.backbone` is worth trying.
+  bool backbone_may_help = false;
 };
 
 struct Training {
@@ -52,11 +54,11 @@ struct Training {
   TrainingSummary summary;
 };
 
-enum class TrainingStage { reading, sampling, mining, fitting, calibrating };
+enum class TrainingStage { reading, sampling, mining, fitting, calibrating, downloading };
 
 struct TrainingProgress {
   TrainingStage stage = TrainingStage::reading;
-  /// Of all the work, from 0 to 1.
+  /// Of all the work, from 0 to 1. Any download comes first, and has a share of its own.
   double share = 0;
 };
 
