@@ -4,7 +4,7 @@ project(kilnsight VERSION 0.3.0 DESCRIPTION "Inspection of ceramic surfaces" LAN
 option(KILNSIGHT_APPS "Build the kilnsight command" ${PROJECT_IS_TOP_LEVEL})
 option(KILNSIGHT_STATION "Build the station, which is `kilnsight serve`" ${KILNSIGHT_APPS})
 option(KILNSIGHT_CAMERAS "Let the station read GigE Vision and USB3 Vision cameras" ${KILNSIGHT_STATION})
-option(KILNSIGHT_BACKBONE "Build the pretrained backbone" ${PROJECT_IS_TOP_LEVEL})
+option(KILNSIGHT_BACKBONE "Build the pretrained backbone" ${KILNSIGHT_APPS})
 option(KILNSIGHT_TESTS "Build the tests" OFF)
 option(KILNSIGHT_BENCHMARKS "Build the benchmarks" OFF)
 option(KILNSIGHT_WERROR "Treat warnings as errors" OFF)

@@ -18,6 +18,10 @@ endfunction()
 kilnsight_tests(fuzzy kilnsight::fuzzy kilnsight_numeric PkgConfig::hwy)
 kilnsight_tests(features kilnsight::features kilnsight_descriptors OpenCV::imgproc OpenCV::imgcodecs PkgConfig::hwy
   nlohmann_json::nlohmann_json)
+if(KILNSIGHT_BACKBONE)
+  target_link_libraries(features_tests PRIVATE kilnsight_backbone kilnsight_base kilnsight_weights)
+  target_compile_definitions(features_tests PRIVATE KILNSIGHT_BACKBONE)
+endif()
 kilnsight_tests(pipeline kilnsight::pipeline kilnsight_config kilnsight_decide kilnsight_evaluate kilnsight_io kilnsight_model
   kilnsight_report kilnsight_train PkgConfig::codecs OpenCV::imgproc OpenCV::imgcodecs)
 kilnsight_tests(table kilnsight_table OpenCV::imgcodecs)

@@ -16,8 +16,6 @@ struct BackboneOptions {
   int most_patches = 1024;
   /// Each frame is brought to this brightness, so that its exposure does not count.
   double brightness = 0.45;
-  /// In times the window's median. The network stores notes of its own in a few plain patches, whose vectors grow long.
-  float longest_vector = 1.1F;
 };
 constexpr BackboneOptions kBackbone;
 
@@ -42,12 +40,13 @@ cv::Mat3f network_input(const cv::Mat& frame, double brightness, cv::Size grid) 
   return input;
 }
 
+// To the window's median. The network keeps notes of its own in a few plain patches, whose vectors grow long.
 void shorten_long_vectors(cv::Mat1f& vectors) {
   std::vector<double> lengths(vectors.rows);
   for (int row = 0; row < vectors.rows; ++row) lengths[row] = cv::norm(vectors.row(row));
   std::vector<double> sorted = lengths;
   std::ranges::sort(sorted);
-  const double longest = kBackbone.longest_vector * sorted[sorted.size() / 2];
+  const double longest = sorted[sorted.size() / 2];
   for (int row = 0; row < vectors.rows; ++row) {
     if (lengths[row] > longest) vectors.row(row) *= longest / lengths[row];
   }

@@ -17,6 +17,8 @@ struct CalibrationOptions {
   double few_good_parts = 8;
   /// About one real defect in this many is taken to be as faint as a person can see.
   double faintest_one_in = 8;
+  /// A backbone finds many real defects that are as faint as that, though few of the synthetic ones.
+  double faintest_one_in_with_backbone = 13;
   /// Plain synthetic defects tell nothing of faint ones. So at the usual rate, no part passes with higher log-odds.
   double loosest_beside_plain = 1.5;
 };
@@ -35,7 +37,8 @@ double allowing_for_few(double rate, int parts, double few) { return rate * part
 double synthetic_threshold(const HeldOutScores& scores, double rate) {
   if (scores.faintest && !scores.synthetic.empty()) {
     const double allowed = allowing_for_few(rate, scores.synthetic_parts, kCalibration.few_good_parts);
-    return lower_tail(scores.synthetic, 1 - std::pow(1 - allowed, kCalibration.faintest_one_in));
+    const double one_in = scores.backbone ? kCalibration.faintest_one_in_with_backbone : kCalibration.faintest_one_in;
+    return lower_tail(scores.synthetic, 1 - std::pow(1 - allowed, one_in));
   }
   const double loosest = kCalibration.loosest_beside_plain + std::log(rate / RoutingOptions().max_escape_rate);
   return scores.synthetic.empty() ? loosest : std::min(loosest, lower_tail(scores.synthetic, rate));

@@ -19,6 +19,8 @@ struct HeldOutScores {
   int synthetic_parts = 0;
   /// Whether those defects are the faintest that a person would see, and not plain ones.
   bool faintest = false;
+  /// Whether a backbone gave a second opinion.
+  bool backbone = false;
 };
 
 /// With fewer parts than this in a fair sample of defects, escapes are hardly known.

@@ -110,7 +110,7 @@ Router::PlainScores Router::plain_scores() const {
 
 HeldOutScores Router::held_out_scores(bool with_rules) const {
   const int synthetic = model_.content().unknown();
-  HeldOutScores scores{.faintest = model_.content().faintest_probes};
+  HeldOutScores scores{.faintest = model_.content().faintest_probes, .backbone = model_.content().backbone.has_value()};
   std::set<int> defective_parts;
   std::set<int> synthetic_parts;
   for (const auto& [evidence, part, label, fair] : model_.content().held_out) {
@@ -250,7 +250,8 @@ void Router::describe(std::span<const View> views, Record& record) const {
   if (worst == nullptr) return;
   sort_regions(record);
 
-record.prior = worst->evidence->prior; record.score = recipe_.parts.combine == Combine::mean
+  record.prior = worst->evidence->prior;
+  record.score = recipe_.parts.combine == Combine::mean
                      ? std::accumulate(scores.begin(), scores.end(), 0.0) / static_cast<double>(scores.size())
                      : std::ranges::max(scores);
   const double good = calibration_.good_membership(*record.score);

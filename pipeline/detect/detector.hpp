@@ -32,6 +32,9 @@ struct Detector {
   double softness = 1.5;
   /// How far a region's score moves from the mean of the members' log-odds to the mean of their odds, from 0 to 1.
   double dissent_weight = 0.5;
+  /// If not zero, this is the last detector and a second opinion: where its score and the others' lie within about this
+  /// of each other, the part gets their mean, and not the higher one.
+  double blend = 0;
   /// Only the first detector may have one, and only if it was trained with enough real defects.
   std::optional<SurfacePrior> prior;
 };

@@ -129,6 +129,18 @@ void merge_finding(Finding coarse, std::size_t finer_count, std::vector<Finding>
   findings.push_back(std::move(coarse));
 }
 
+// A surface's own marks seldom fool two unlike detectors at once. This lowers the higher score to the soft mean of
+// both, by at most 0.7 of the blend, so that a defect that is plain to either still stands.
+double disagreement(std::span<const Detection> detections, std::span<const Detector> detectors) {
+  const double blend = detectors.back().blend;
+  if (blend == 0) return 0;
+  double others = kOutsideScore;
+  for (std::size_t k = 0; k + 1 < detections.size(); ++k)
+    others = std::max(others, detections[k].score() + detectors[k].offset);
+  const double gap = std::abs(detections.back().score() + detectors.back().offset - others);
+  return -blend * std::log((1 + std::exp(-gap / blend)) / 2);
+}
+
 }  // namespace
 
 void Detection::scale(double gain) {
@@ -153,9 +165,10 @@ void merge_detections(std::vector<Detection> detections, std::span<const Detecto
   const cv::Size cell = detections.front().cell_size;
   evidence.rest_score = -HUGE_VAL;
   evidence.prior = detections.front().prior;
+  const double shift = evidence.prior - disagreement(detections, detectors);
   for (std::size_t k = 0; k < detections.size(); ++k) {
     Detection& detection = detections[k];
-    const double offset = detectors[k].offset + evidence.prior;
+    const double offset = detectors[k].offset + shift;
     if (detection.rest_score + offset > evidence.rest_score) {
       evidence.rest_score = detection.rest_score + offset;
       evidence.rest_shares = std::move(detection.rest_shares);

@@ -108,7 +108,8 @@ void migrate_from_2(json& body) {
 
 // Format 3 knew no print, size or shade. It kept no outlines either, so a frame stands for its part.
 void migrate_from_3(json& body) {
-  for (json& detector : body.at("detectors")) detector.update({{"gain", 1}, {"dissent_weight", 0}, {"prior", nullptr}});
+  for (json& detector : body.at("detectors"))
+    detector.update({{"gain", 1}, {"dissent_weight", 0}, {"blend", 0}, {"prior", nullptr}});
   body.update({{"camera", nullptr}, {"backbone", nullptr}, {"faces", json::array()}});
   body.at("checks").at("references").update({{"part_size", cv::Size2d()}, {"shades", ShadeReferences()}});
   for (json& image : body.at("held_out")) {

@@ -59,7 +59,7 @@ void check_detector(const Detector& detector, std::ptrdiff_t classes, std::vecto
     check_member(first_stage->member, detector.descriptor->cheap_features, classes);
   }
   require_sound(std::isfinite(detector.offset) && std::isnormal(detector.softness) && detector.softness > 0 &&
-                    detector.dissent_weight >= 0 && detector.gain > 0,
+                    detector.dissent_weight >= 0 && detector.gain > 0 && detector.blend >= 0,
                 "levels");
   if (const auto& prior = detector.prior) {
     require_sound(prior->weights.size() == 2 * detector.descriptor->cheap_features && std::isfinite(prior->offset) &&

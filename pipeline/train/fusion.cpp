@@ -25,6 +25,8 @@ void match_scale(const std::vector<double>& texture, std::size_t level, std::spa
     return std::max(0.5, fuzzy::quantile(scores, 0.84) - fuzzy::quantile(scores, 0.16));
   };
   const std::vector<double> own = good_scores(sightings, level);
+  constexpr double kBlendInSpreads = 1.5;
+  detector.blend = kBlendInSpreads * spread(texture);
   detector.gain = spread(texture) / spread(own);
   detector.offset = fuzzy::quantile(texture, 0.5) - detector.gain * fuzzy::quantile(own, 0.5);
   for (Sighting& sighting : sightings) {

@@ -22,7 +22,7 @@ struct Sighting {
 /// Whether there are enough real defects to choose settings by.
 bool has_enough_defects(std::span<const TrainingFrame> frames);
 
-/// Sets each detector's gain, offset and prior, and brings the sightings into line with them.
+/// Sets each detector's gain, offset, blend and prior, and brings the sightings into line with them.
 void fit_fusion(std::span<const TrainingFrame> frames, std::span<Sighting> sightings, std::span<Detector> detectors);
 
 }  // namespace kilnsight

@@ -94,13 +94,14 @@ void add_results(const TrainingContext& context, const ModelData& model, const T
   if (!frame.good() && !sighting.good.empty())
     run.unmarked.push_back({merged(std::move(sighting.good), frame, model), frame.part, kGood});
   for (auto& [probe, detections] : sighting.probes) {
-    probe.evidence = merged(std::move(detections), frame, model);
+    probe.evidence = merged(detections, frame, model);
     run.probes.push_back(probe);
     if (!probe.calibrates) continue;
     // A defect that is not seen escapes only if its part passes otherwise. So where the surface's own marks hide
     // defects, few parts may pass. A part that was labelled defective or stopped for review tells nothing of that.
-    Evidence& part = run.synthetic.emplace_back(HeldOut{probe.evidence, frame.part, context.unknown()}).evidence;
-    if (frame.good() && host.fair) part.rest_score = std::max(part.rest_score, host.evidence.score());
+    for (std::size_t k = 0; k < detections.size() && frame.good() && host.fair; ++k)
+      detections[k].rest_score = std::max(detections[k].rest_score, sighting.whole[k].score());
+    run.synthetic.push_back({merged(std::move(detections), frame, model), frame.part, context.unknown()});
   }
 }
 
@@ -158,7 +159,7 @@ HeldOutRun judge_held_out(const TrainingContext& context, ModelData& model) {
     seen[k].texture = sightings[k].whole.front().texture();
     samples.push_back(
         {&seen[k], frames[k].fold, stands_for_good(frames[k]), frames[k].shade, sightings[k].closer_signature});
-    judged.push_back(merged(std::move(sightings[k].whole), frames[k], model));
+    judged.push_back(merged(sightings[k].whole, frames[k], model));
   }
   model.checks = CheckSet::fit(samples, context.recipe.checks, judged);
 

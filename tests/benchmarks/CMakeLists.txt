@@ -6,7 +6,7 @@ function(kilnsight_benchmark_program name)
   kilnsight_warnings(${name})
 endfunction()
 
-kilnsight_benchmark_program(kernels kilnsight::pipeline kilnsight_io TBB::tbb benchmark::benchmark_main)
+kilnsight_benchmark_program(kernels kilnsight::pipeline kilnsight_io kilnsight_weights TBB::tbb benchmark::benchmark_main)
 kilnsight_benchmark_program(read_images)
 kilnsight_benchmark_program(write_tiles kilnsight_generator TBB::tbb)
 kilnsight_benchmark_program(time_inspections kilnsight::pipeline kilnsight_io)

@@ -18,7 +18,8 @@ PROGRAMS = ROOT / "build/tests/benchmarks"
 KILNSIGHT = ROOT / "build/kilnsight"
 ANOMALIB = HERE / "peers/anomalib_cli.py"
 PEER_PACKAGES = {
-    "anomalib": ["anomalib[openvino]==2.9.0", "openvino==2026.5.1", "torch==2.16.0", "torchvision==0.29.2"],
+    "anomalib": ["anomalib[openvino]==2.9.0", "openvino==2026.5.1", "torch==2.16.0", "torchvision==0.29.2",
+                 "transformers==5.27.1"],
     "classic": ["scikit-fuzzy==0.5.0", "scikit-image==0.26.0"],
 }
 # The part of a magnetic-tile image is the start of its name.
@@ -123,10 +124,10 @@ class Bench:
         best = min(repetitions, key=lambda entry: float(entry["real_time"]))
         return {**best, "seconds": best["real_time"]}
 
-    def accuracy(self, program: Path, *options: str) -> dict[str, float]:
-        """The accuracy run's figures on magnetic-tile, trained on good images."""
+    def accuracy(self, row: str, program: Path, *options: str) -> dict[str, float]:
+        """The accuracy run's figures for one of its rows."""
         path = os.pathsep.join([str(self.python("anomalib").parent), os.environ["PATH"]])
-        done = run(ROOT / "tests/accuracy/run", "magnetic-good", "--seeds=1", "--json", f"--exe={program}",
+        done = run(ROOT / "tests/accuracy/run", row, "--seeds=1", "--json", f"--exe={program}",
                    f"--data={self.shared / 'data'}", *options, environment={"PATH": path})
-        figures: dict[str, float] = json.loads(done.output)["magnetic-good"]["1"]
+        figures: dict[str, float] = json.loads(done.output)[row]["1"]
         return figures

@@ -1,6 +1,7 @@
 // Work timed inside one process. rows.py names the inputs in the environment; the argument is the number of threads.
 #include <benchmark/benchmark.h>
 #include <tbb/global_control.h>
+#include <tbb/parallel_for.h>
 
 #include <cstdlib>
 #include <opencv2/imgcodecs.hpp>
@@ -9,6 +10,7 @@
 #include "kilnsight/features/image_texture.hpp"
 #include "kilnsight/fuzzy/cluster.hpp"
 #include "kilnsight/pipeline/inspector.hpp"
+#include "weights/weights.hpp"
 
 namespace kilnsight {
 namespace {
@@ -36,6 +38,17 @@ void inspect(benchmark::State& state) {
   time_work(state, [&] { inspector.inspect(image); });
 }
 BENCHMARK(inspect)->Apply(on_one_and_two_threads);
+
+/// The same frames as in peers/dinov2.py.
+void backbone(benchmark::State& state) {
+  BackboneUse use;
+  const auto descriptor = load_backbone(kUsualBackbone, use);
+  cv::Mat3b frame(378, 378);
+  cv::randu(frame, 0, 256);
+  const features::Capture capture = features::measure_capture(frame, false);
+  time_work(state, [&] { tbb::parallel_for(0, 8, [&](int) { descriptor->map(frame, capture); }); });
+}
+BENCHMARK(backbone)->Apply(on_one_and_two_threads);
 
 void texture(benchmark::State& state, const std::string& stage) {
   const cv::Mat image = cv::imread(input("IMAGE"), cv::IMREAD_GRAYSCALE);

@@ -149,15 +149,29 @@ def train_memory(bench: Bench) -> Iterator[Row]:
               f"{many.megabytes:.0f} MB / {few.megabytes:.0f} MB", "bounded")
 
 
+def backbone(bench: Bench) -> Iterator[Row]:
+    dataset, model = bench.data("glazed-tile"), bench.cache / "backbone.ksm"
+    run(KILNSIGHT, "train", dataset, "-o", model, "--set", "stages.backbone=facebook/dinov2-small")
+    images = images_in(dataset)
+    each = sorted(float(line) for line in run(PROGRAMS / "time_inspections", model, *images).output.split())
+    yield Row("a 10-megapixel tile with the backbone, on two threads", duration(each[len(each) // 2]),
+              f"one at a time; {duration(bench.inspect(model, dataset / 'images', 2).seconds / len(images))} each in a "
+              "folder, start-up included", "at most 300 ms")
+    ours = bench.kernel("backbone", 2)["seconds"]
+    peer = json.loads(run(bench.python("anomalib"), HERE / "peers/dinov2.py").output)
+    basis = ", ".join(f"PyTorch in {number} {duration(seconds)}" for number, seconds in peer.items())
+    yield Row("the backbone on two threads, against PyTorch at its fastest", f"{min(peer.values()) / ours:.2f}×",
+              f"Kilnsight {duration(ours)}, {basis}", "1×", "2×")
+
+
 def accuracy(bench: Bench) -> Iterator[Row]:
-    programs: dict[str, tuple[Path, list[str]]] = {"Kilnsight": (KILNSIGHT, [])}
-    programs |= {title: (ANOMALIB, [f"--set=peer={peer}"]) for peer, title in PEERS.items()}
-    for name, (program, options) in programs.items():
-        figures = bench.accuracy(program, *options)
-        yield Row(f"AUROC of {name} on `magnetic-tile`, trained on good images", f"{figures['auroc']:.3f}",
-                  f"{figures['pg5']:.0%} of good images rank below 95% of defective ones")
+    for row in ("kolektor-good", "solar-good", "magnetic-good"):
+        for peer, name in PEERS.items():
+            figures = bench.accuracy(row, ANOMALIB, f"--set=peer={peer}")
+            yield Row(f"AUROC of {name} on the folds of `{row}`", f"{figures['auroc']:.3f}",
+                      f"{figures['pg5']:.0%} of good images rank below 95% of defective ones")
 
 
 Measurement = Callable[[Bench], Iterator[Row]]
 USUAL: list[Measurement] = [decode, threads, train, anomalib, cmeans, texture, memory, scaling]
-SLOW: list[Measurement] = [sorting, train_memory, accuracy]
+SLOW: list[Measurement] = [sorting, backbone, train_memory, accuracy]

@@ -30,6 +30,7 @@ ordered_json product_json(Service& service, const CatalogueEntry& product) {
       {"name", product.name},
       {"region", rectangle_json(recipe.capture.region)},
       {"pixel_size_mm", recipe.capture.pixel_size_mm ? ordered_json(*recipe.capture.pixel_size_mm) : ordered_json()},
+      {"backbone", !recipe.stages.backbone.empty()},
       {"recipe", to_yaml(recipe)},
       {"to_collect", teacher.still_to_collect(product.id)},
       {"image_counts", ordered_json::object()},
@@ -68,7 +69,7 @@ void post_taught_product(const Call& call) {
 }
 
 void put_recipe(const Call& call) {
-  const ordered_json body = read_object(call.exchange, {"recipe", "region", "pixel_size_mm"});
+  const ordered_json body = read_object(call.exchange, {"recipe", "region", "pixel_size_mm", "backbone"});
   const CatalogueEntry product = product_in_path(call);
   Recipe recipe =
       body.contains("recipe") ? parse_recipe(body.at("recipe"), "the recipe") : call.service.teacher().recipe(product);
@@ -83,6 +84,7 @@ void put_recipe(const Call& call) {
     const ordered_json& size = body.at("pixel_size_mm");
     recipe.capture.pixel_size_mm = size.is_null() ? std::nullopt : std::optional(size.get<double>());
   }
+  if (body.contains("backbone")) recipe.stages.backbone = body.at("backbone").get<bool>() ? kUsualBackbone : "";
   call.service.teacher().set_recipe(product, recipe);
   get_taught_product(call);
 }

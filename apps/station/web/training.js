@@ -6,6 +6,7 @@ import {reviewerName} from "./reviewer.js";
 
 /** @type {Record<string, string>} */
 const STAGES = {
+  downloading: "Downloading the network",
   reading: "Reading the images",
   sampling: "Looking at the surface",
   mining: "Finding the hardest spots",
@@ -25,12 +26,16 @@ export class TrainingPanel {
     this.button = el("button", {className: "train"});
     this.state = el("div", {className: "progress"});
     this.action = action;
-    fill(place, this.button, this.state);
+    this.backbone = el("input", {type: "checkbox"});
+    fill(place, this.button, this.state, el("label", {className: "offer"}, this.backbone,
+      "Add a pretrained network's second opinion. It helps on grainy or mottled surfaces, inspects more slowly, and downloads 88 MB once."));
   }
 
   /** @param {import("./types.js").TaughtProduct} product */
-  update({id, training}) {
+  update({id, training, backbone}) {
     const running = Boolean(training?.running);
+    const onchange = () => send("PUT", `teach/products/${id}/recipe`, {backbone: this.backbone.checked});
+    Object.assign(this.backbone, {checked: backbone, disabled: running, onchange});
     const path = `teach/products/${id}/training`;
     fill(this.button, running ? "Cancel" : this.action);
     this.button.classList.toggle("primary", !running);

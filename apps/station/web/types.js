@@ -124,6 +124,7 @@
  * @property {string} name
  * @property {number[] | null} region
  * @property {number | null} pixel_size_mm
+ * @property {boolean} backbone
  * @property {string} recipe
  * @property {number} to_collect
  * @property {Record<string, number>} image_counts
@@ -169,6 +170,7 @@
  * @property {string} model
  * @property {number} max_escape_rate
  * @property {Threshold[]} thresholds
+ * @property {boolean} [backbone_may_help]
  * @property {Comparison} [comparison]
  * @property {{file: string, why: string}[]} [suspects]
  * @property {string[]} [warnings]

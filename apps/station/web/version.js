@@ -99,10 +99,11 @@ export class VersionPanel {
 
   /**
    * @param {TaughtProduct} product
-   * @param {import("./types.js").Version} version
+   * @param {import("./types.js").Version} shown
    * @param {string} state
    */
-  show(product, {version, model, thresholds, max_escape_rate: usual, comparison, suspects = [], warnings = [], text}, state) {
+  show(product, shown, state) {
+    const {version, model, thresholds, max_escape_rate: usual, comparison, suspects = [], warnings = [], text} = shown;
     const recommendation = el("p", {className: "recommendation"});
     const numbers = el("div", {className: "figures"});
     const asked = el("small", {});
@@ -126,7 +127,9 @@ export class VersionPanel {
     const ready = chosen().recommendation.startsWith("Ready") && !comparison?.new_escapes;
     fill(this.place,
       el("div", {className: "row"}, el("h2", {}, `Version ${version}`, el("small", {}, `model ${model}`)), state && pill("accept", state)),
-      recommendation, numbers,
+      recommendation,
+      shown.backbone_may_help ? el("p", {}, "More good parts may pass if you train again with a pretrained network's second opinion.") : null,
+      numbers,
       el("div", {className: "slider"}, slider, el("div", {className: "row"}, el("small", {}, "Safer"), asked, el("small", {}, "Passes more"))),
       comparison ? compared(comparison) : null,
       el("div", {className: "row"},

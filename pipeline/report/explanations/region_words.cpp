@@ -54,10 +54,12 @@ std::string subject_in_words(const FiredRule& rule) {
 
 std::vector<std::string> measures_in_words(const Record& record) {
   std::vector<std::string> lines;
-if (record.prior != 0) {
-lines.push_back(fmt::format("The surface as a whole is more like that of the {} training parts, which {} the score by {:.2f}.", record.prior > 0 ? "defective" : "good", record.prior > 0 ? "raises" : "lowers", std::abs(record.prior)));
-}
-if (const auto& size = record.size) {
+  if (record.prior != 0) {
+    lines.push_back(fmt::format(
+        "The surface as a whole is more like that of the {} training parts, which {} the score by {:.2f}.",
+        record.prior > 0 ? "defective" : "good", record.prior > 0 ? "raises" : "lowers", std::abs(record.prior)));
+  }
+  if (const auto& size = record.size) {
     const auto worst = [](const std::array<double, 4>& errors) {
       return std::abs(*std::ranges::max_element(errors, {}, [](double error) { return std::abs(error); }));
     };

@@ -2,6 +2,7 @@
 
 #include "base/wording.hpp"
 #include "kilnsight/pipeline/report.hpp"
+#include "model/model_data.hpp"
 #include "report/explanations/describe.hpp"
 #include "report/pages/page.hpp"
 #include "report/pictures/pictures.hpp"
@@ -10,10 +11,15 @@ namespace kilnsight {
 namespace {
 
 nlohmann::ordered_json prototype_groups(const Model& model) {
+  // The backbone's come last. They are hundreds of pieces of good surface, and would bury the rest.
+  const ModelData& content = model.content();
+  const std::size_t shown =
+      model.prototypes().size() -
+      (content.backbone ? content.detectors.back().classifier.members.front().prototypes.labels.size() : 0);
   nlohmann::ordered_json groups = nlohmann::ordered_json::array();
   for (int label = 0; label < std::ssize(model.classes()); ++label) {
     nlohmann::ordered_json group;
-    for (std::size_t index = 0; index < model.prototypes().size(); ++index) {
+    for (std::size_t index = 0; index < shown; ++index) {
       const Prototype& prototype = model.prototypes()[index];
       if (prototype.label != label) continue;
       nlohmann::ordered_json& item = group["prototypes"].emplace_back();

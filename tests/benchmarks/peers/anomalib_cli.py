@@ -22,7 +22,7 @@ IMAGES_IN_BATCH = 4
 
 
 def images_in(folder: Path) -> list[Path]:
-    return sorted(folder.rglob("*.jpg"))
+    return sorted(file for file in folder.rglob("*") if file.suffix in (".jpg", ".png"))
 
 
 def batches(files: list[Path]) -> list[list[Path]]:

@@ -168,3 +168,12 @@ def test_the_labels_of_crowded_regions_do_not_overlap(serve, page, convert, imag
     for one, other in itertools.combinations(labels, 2):
         assert any(a[corner] + a[side] <= b[corner] + 1 for a, b in ((one, other), (other, one))
                    for corner, side in (("x", "width"), ("y", "height")))
+
+
+def test_teaching_offers_the_backbone(serve, page):
+    station = serve()
+    page.browser.get(station.url + "/#teach/1/train")
+    page.shows("#teach-training button", "Train")
+    page.click("#teach-training .offer")
+    until(lambda: "backbone: facebook/dinov2-small" in station.call("GET", "teach/products/1")["recipe"].replace('"', ""))
+    page.photograph("teach-backbone")

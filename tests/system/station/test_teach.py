@@ -112,6 +112,7 @@ def test_only_the_engineer_changes_models_and_thresholds(serve, images):
     ("POST", f"{PRODUCT}/images", b"not an image", 422, "image"),
     ("PUT", f"{PRODUCT}/collection", {"count": 1, "label": "shades/../.."}, 400, "plain folder name"),
     ("PUT", f"{PRODUCT}/recipe", {"recipe": "capture: {calibration: camera.yaml}"}, 400, "names a file"),
+    ("PUT", f"{PRODUCT}/recipe", {"recipe": "stages: {backbone: a folder}"}, 400, "stages.backbone"),
     ("PUT", f"{PRODUCT}/recipe", {"recipe": "routing: {max_atempts: 2}"}, 422, "max_attempts"),
     ("PUT", f"{PRODUCT}/recipe", {"pixel_size_mm": -1}, 422, "pixel_size_mm"),
     ("POST", f"{PRODUCT}/switches", {"version": 9, "by": "Ada"}, 404, "no version 9"),

@@ -63,9 +63,9 @@ struct Record {
   std::vector<Membership> memberships;
   std::optional<double> typicality;
   /// How much of the score comes from the look of the whole surface.
-double prior = 0;
-/// Strongest first.
-std::vector<Region> regions;
+  double prior = 0;
+  /// Strongest first.
+  std::vector<Region> regions;
   /// "px" or "mm".
   std::string unit = "px";
   std::vector<FiredRule> rules;
