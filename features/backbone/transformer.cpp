@@ -133,14 +133,11 @@ Transformer::Block Transformer::read_block(const Safetensors& file, int index) c
   const auto read = [&](const std::string& name, int rows, int columns) {
     return file.matrix("encoder.layer." + std::to_string(index) + "." + name, rows, columns);
   };
-  const auto after_normalisation = [&](const std::string& norm, cv::Mat1f weights, cv::Mat1f bias) {
+  const auto after_normalisation = [&](const std::string& norm, const cv::Mat1f& weights, cv::Mat1f bias) {
     const cv::Mat1f gain = read(norm + ".weight", 1, width());
     const cv::Mat1f shift = read(norm + ".bias", 1, width());
-    for (int row = 0; row < weights.rows; ++row) {
-      bias(row) += static_cast<float>(weights.row(row).dot(shift));
-      cv::multiply(weights.row(row), gain, weights.row(row));
-    }
-    return pack(weights, bias);
+    for (int row = 0; row < weights.rows; ++row) bias(row) += static_cast<float>(weights.row(row).dot(shift));
+    return pack(weights.mul(cv::repeat(gain, weights.rows, 1)), bias);
   };
   const auto scaled_output = [&](const std::string& layer, int inputs, const std::string& scale) {
     const cv::Mat1f gain = read(scale + ".lambda1", width(), 1);

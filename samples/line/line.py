@@ -48,7 +48,8 @@ class Line:
         part = next(self.parts)
         while True:
             result = self.shoot(part, image)
-            print(f"part {part:<5} attempt {result.attempt}  {result.route:<10} good {result.good:.2f}  ({truth(image)})", flush=True)
+            verdict = f"{result.route:<10} good {result.good:.2f}"
+            print(f"part {part:<5} attempt {result.attempt}  {verdict}  ({truth(image)})", flush=True)
             if result.route != "resample":
                 return part
 

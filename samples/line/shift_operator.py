@@ -62,7 +62,8 @@ class Operator:
         for status in ("open", "audit"):
             for result in self.call("GET", f"inspections?status={status}")["items"]:
                 if result["part"].isdigit():
-                    self.call("POST", f"inspections/{result['id']}/review", reviewer=NAME, label=truths[int(result["part"])])
+                    label = truths[int(result["part"])]
+                    self.call("POST", f"inspections/{result['id']}/review", reviewer=NAME, label=label)
         self.say("history", "The stopped parts are reviewed, and some accepted ones audited.")
 
     def improve(self) -> None:

@@ -84,9 +84,10 @@ std::shared_ptr<const Product> Changeover::load(const std::string& name) {
   const CatalogueEntry entry =
       journal_.read([&](Database& db) { return find_entry(db, name); }).value_or(CatalogueEntry());
   const ProductSettings* product = listed(name);
+  std::optional<Model> in_file;
   if (product) {
     const std::string bytes = read_file(product->model, kLargestModel);
-    const Model model = Model::from_bytes(bytes, product->model.string());
+    const Model& model = in_file.emplace(Model::from_bytes(bytes, product->model.string()));
     // An earlier copy may have been lost with the rest of the data folder.
     if (model.id() != journal_.read([&](Database& db) { return last_in_file(db, entry.id); }) ||
         !std::filesystem::exists(entry.model_file(settings_.data, model.id()))) {
@@ -97,18 +98,19 @@ std::shared_ptr<const Product> Changeover::load(const std::string& name) {
     }
   }
   const std::vector<Switch> switches = journal_.read([&](Database& db) { return switches_of(db, entry.id); });
-  return switches.empty() || (!product && entry.number == 0) ? nullptr : load_version(entry, switches.back());
+  return switches.empty() || (!product && entry.number == 0) ? nullptr : load_version(entry, switches.back(), in_file);
 }
 
-std::shared_ptr<const Product> Changeover::load_version(const CatalogueEntry& entry, const Switch& change) const {
+std::shared_ptr<const Product> Changeover::load_version(const CatalogueEntry& entry, const Switch& change,
+                                                        const std::optional<Model>& at_hand) const {
   const Version version = journal_.read([&](Database& db) { return find_version(db, entry.id, change.version); });
   const std::filesystem::path file = entry.model_file(settings_.data, version.model);
+  const Model model = at_hand && at_hand->id() == version.model ? *at_hand : Model::load(file);
   const ProductSettings* product = listed(entry.name);
-  return std::make_shared<const Product>(
-      Product{entry.name,
-              product ? product->number : entry.number,
-              {Model::load(file), recipe_changes(entry.name, change.max_escape_rate)},
-              product ? product->model : file});
+  return std::make_shared<const Product>(Product{entry.name,
+                                                 product ? product->number : entry.number,
+                                                 {model, recipe_changes(entry.name, change.max_escape_rate)},
+                                                 product ? product->model : file});
 }
 
 // The copy lets the line go back to this model after its file is overwritten.

@@ -46,7 +46,8 @@ class Changeover {
   /// Null if the settings do not name this product.
   const ProductSettings* listed(const std::string& name) const;
   std::shared_ptr<const Product> load(const std::string& name);
-  std::shared_ptr<const Product> load_version(const CatalogueEntry& entry, const Switch& change) const;
+  std::shared_ptr<const Product> load_version(const CatalogueEntry& entry, const Switch& change,
+                                              const std::optional<Model>& at_hand = {}) const;
   void adopt_file(const Product& product, std::string_view bytes);
   std::string first_product() const;
   void store(const Setup& setup, const std::optional<Switch>& version = {});

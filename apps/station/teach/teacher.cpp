@@ -99,6 +99,7 @@ void Teacher::collect(const CatalogueEntry& product, const std::string& label, i
   TrainingImages::check(label);
   Collection collection{product, recipe(product).capture, label, count};
   const std::scoped_lock lock(collecting_);
+  collection.round = collection_.round + 1;
   collection_ = std::move(collection);
 }
 
@@ -112,15 +113,25 @@ std::optional<CaptureOptions> Teacher::collected_capture() const {
   return collection_.wanted > 0 ? std::optional(collection_.capture) : std::nullopt;
 }
 
-void Teacher::offer(const Arrival& arrival) noexcept try {
-  // Held throughout, so that the count is exact and a person who has stopped collecting gets no further image.
-  const std::scoped_lock lock(collecting_);
-  if (collection_.wanted == 0 || !arrival.failure.empty()) return;
-  const std::string packed = arrival.pixels.empty() ? "" : lossless_file(arrival.pixels);
-  if (images(collection_.product).add(collection_.label, packed.empty() ? arrival.bytes : packed, collection_.capture))
-    --collection_.wanted;
-} catch (const std::exception& error) {
-  if (!arrival.may_grow) log_warning(fmt::format("an image could not be collected: {}", error.what()));
+void Teacher::offer(const Arrival& arrival) noexcept {
+  std::unique_lock lock(collecting_);
+  if (collection_.wanted <= collection_.being_saved || !arrival.failure.empty()) return;
+  ++collection_.being_saved;
+  const Collection collection = collection_;
+  // Packing a large frame takes long, and neither the cameras nor the other workers may wait for that.
+  lock.unlock();
+  bool is_new = false;
+  try {
+    const std::string packed = arrival.pixels.empty() ? "" : lossless_file(arrival.pixels);
+    is_new =
+        images(collection.product).add(collection.label, packed.empty() ? arrival.bytes : packed, collection.capture);
+  } catch (const std::exception& error) {
+    if (!arrival.may_grow) log_warning(fmt::format("an image could not be collected: {}", error.what()));
+  }
+  lock.lock();
+  if (collection_.round != collection.round) return;
+  --collection_.being_saved;
+  collection_.wanted -= is_new ? 1 : 0;
 }
 
 void Teacher::train(const CatalogueEntry& product, const std::string& trained_by) {

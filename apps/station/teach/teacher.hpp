@@ -54,6 +54,9 @@ class Teacher {
     CaptureOptions capture;
     std::string label;
     int wanted = 0;
+    int being_saved = 0;
+    /// Tells it from the one before, whose last images may still be being saved.
+    int round = 0;
   };
 
   Version train_version(const CatalogueEntry& product, const std::string& trained_by, const std::stop_token& stop);

@@ -102,7 +102,8 @@ export function drawRoutes(place, steps) {
 export function drawPareto(place, all) {
   if (all.length === 0) return fill(place, el("p", {className: "empty"}, "No part had a defect."));
   const sum = (/** @type {typeof all} */ some) => some.reduce((total, cause) => total + cause.parts, 0);
-  const causes = all.length <= MOST_CAUSES ? all : [...all.slice(0, MOST_CAUSES - 1), {name: "others", parts: sum(all.slice(MOST_CAUSES - 1))}];
+  const others = {name: "others", parts: sum(all.slice(MOST_CAUSES - 1))};
+  const causes = all.length <= MOST_CAUSES ? all : [...all.slice(0, MOST_CAUSES - 1), others];
   const letters = Math.floor((place.clientWidth - MARGIN.left) / causes.length / 7);
   const names = causes.map(({name}) => words(name.length > letters ? `${name.slice(0, letters - 1)}…` : name));
   const total = sum(all);
@@ -146,12 +147,14 @@ export function drawSeries(place, steps, spreads, limits, label) {
   const times = timeLabels(steps);
   const {chart, x, y, slot} = axes(place, times, [low, low + GRID_LINES * interval], label);
   const [lowest, highest] = limits || [-Infinity, Infinity];
-  if (limits) chart.append(svg("rect", {class: "band", x: MARGIN.left, y: y(highest), width: slot * steps.length, height: y(lowest) - y(highest)}));
+  const band = {class: "band", x: MARGIN.left, y: y(highest), width: slot * steps.length, height: y(lowest) - y(highest)};
+  if (limits) chart.append(svg("rect", band));
   chart.append(svg("polyline", {class: "trace", points: points.map(({index, mean}) => `${x(index)},${y(mean)}`).join(" ")}));
   for (const {index, mean, least, most} of points) {
     const tone = (/** @type {number[]} */ some) => (some.some((value) => value < lowest || value > highest) ? "reject" : "");
     chart.append(
       svg("line", {class: `whisker ${tone([least, most])}`, x1: x(index), x2: x(index), y1: y(least), y2: y(most)}),
-      svg("circle", {class: `dot ${tone([mean])}`, cx: x(index), cy: y(mean), r: 2.5}, svg("title", {}, `${times[index]}: ${label(mean)}`)));
+      svg("circle", {class: `dot ${tone([mean])}`, cx: x(index), cy: y(mean), r: 2.5},
+        svg("title", {}, `${times[index]}: ${label(mean)}`)));
   }
 }

@@ -32,7 +32,8 @@ async function upload(files) {
     if (refused.length === 5 && added === 0) break;
   }
   input("collect-files").value = "";
-  toast(refused.length > 0 ? "reject" : "accept", `Added ${added} new ${added === 1 ? "image" : "images"}. ${refused.slice(0, 3).join(" ")}`);
+  const outcome = [`Added ${added} new ${added === 1 ? "image" : "images"}.`, ...refused.slice(0, 3)];
+  toast(refused.length > 0 ? "reject" : "accept", outcome.join(" "));
   changed();
 }
 
@@ -59,7 +60,8 @@ byId("collect").onclick = () => product && send("PUT", `teach/products/${product
 export function update(shown) {
   product = shown;
   fill(byId("collect"), shown.to_collect > 0 ? `Stop: ${shown.to_collect} to go` : "Collect from the line");
-  const counts = Object.entries(shown.image_counts).map(([name, count]) => pill(name === "good" ? "accept" : "", `${count} ${name}`));
+  const counts = Object.entries(shown.image_counts)
+    .map(([name, count]) => pill(name === "good" ? "accept" : "", `${count} ${name}`));
   fill(byId("image-counts"), ...(counts.length > 0 ? counts : ["No images yet."]));
   const keys = shown.images.map((image) => `${shown.id} ${image.id} ${image.label}`);
   if (keys.join() === [...thumbnails.keys()].join()) return;

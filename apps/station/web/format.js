@@ -44,7 +44,8 @@ export function share(count, all) {
 export function plainRegion({class: name, length, breadth}, unit) {
   const noun = name.replace(/_/g, " ");
   const kind = name === "unknown" ? "A mark of no known kind" : `Looks like ${/^[aeiou]/i.test(noun) ? "an" : "a"} ${noun}`;
-  return `${kind}, ${length < 10 ? Number(length.toPrecision(2)) : Math.round(length)}\u00a0${unit} ${length > 2 * breadth ? "long" : "across"}`;
+  const size = length < 10 ? Number(length.toPrecision(2)) : Math.round(length);
+  return `${kind}, ${size}\u00a0${unit} ${length > 2 * breadth ? "long" : "across"}`;
 }
 
 /**

@@ -34,8 +34,9 @@ async function changeRecipe(change) {
 /** @param {PointerEvent} event */
 function pixelAt({clientX, clientY}) {
   const {left, top, width, height} = stage.getBoundingClientRect();
-  const within = (/** @type {number} */ share) => Math.min(1, Math.max(0, share));
-  return [Math.round(within((clientX - left) / width) * frame.width), Math.round(within((clientY - top) / height) * frame.height)];
+  /** @type {(share: number, side: number) => number} */
+  const pixel = (share, side) => Math.round(Math.min(1, Math.max(0, share)) * side);
+  return [pixel((clientX - left) / width, frame.width), pixel((clientY - top) / height, frame.height)];
 }
 
 stage.onpointerdown = (/** @type {PointerEvent} */ down) => {
@@ -55,7 +56,8 @@ stage.onpointerdown = (/** @type {PointerEvent} */ down) => {
 };
 byId("whole-frame").onclick = () => changeRecipe({region: null});
 pixelSize.onchange = () => changeRecipe({pixel_size_mm: pixelSize.value === "" ? null : pixelSize.valueAsNumber});
-byId("save-recipe").onclick = () => changeRecipe({recipe: recipe.value}).then(() => toast("accept", "The recipe is saved for the next training"));
+byId("save-recipe").onclick = () =>
+  changeRecipe({recipe: recipe.value}).then(() => toast("accept", "The recipe is saved for the next training"));
 
 /** @param {string[]} cameras */
 function offerCameras(cameras) {

@@ -18,8 +18,10 @@ let loaded = {state: "", time: 0};
 
 /** @returns {Record<string, string>} */
 function filters() {
-  const {period, since, until, product, lot} = Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, String(value).trim()]));
-  const [from, to] = period === "custom" ? [since, until].map((time) => time && new Date(time)) : periodOf(period, shifts, new Date());
+  const fields = [...new FormData(form)].map(([name, value]) => [name, String(value).trim()]);
+  const {period, since, until, product, lot} = Object.fromEntries(fields);
+  const typed = [since, until].map((time) => time && new Date(time));
+  const [from, to] = period === "custom" ? typed : periodOf(period, shifts, new Date());
   const given = {since: from && from.toISOString(), until: to && to.toISOString(), product, lot};
   return Object.fromEntries(Object.entries(given).flatMap(([name, value]) => (value ? [[name, value]] : [])));
 }
@@ -37,8 +39,9 @@ function showTotals({parts, routes}) {
 function showGrades({parts, grades, routes}) {
   const boxes = grades.length > 0 ? grades : [{name: "accepted", parts: routes.accept}, {name: "rejected", parts: routes.reject}];
   const rest = parts - boxes.reduce((sum, each) => sum + each.parts, 0);
-  fill(byId("grade-chart"), bars([...boxes, ...(rest > 0 ? [{name: "no grade yet", parts: rest}] : [])].map((each) => (
-    {name: words(each.name), share: each.parts / parts, value: `${each.parts.toLocaleString()} (${share(each.parts, parts)})`}))));
+  const rows = [...boxes, ...(rest > 0 ? [{name: "no grade yet", parts: rest}] : [])].map(({name, parts: count}) => (
+    {name: words(name), share: count / parts, value: `${count.toLocaleString()} (${share(count, parts)})`}));
+  fill(byId("grade-chart"), bars(rows));
 }
 
 /** @param {Report} report */
@@ -112,7 +115,8 @@ export async function update(status) {
   shifts = status.shifts;
   const known = status.products.map((product) => product.name);
   const product = /** @type {HTMLSelectElement} */ (form.elements.namedItem("product"));
-  for (const name of known.filter((one) => ![...product.options].some((option) => option.value === one))) product.add(new Option(name, name));
+  const offered = [...product.options].map((option) => option.value);
+  for (const name of known.filter((one) => !offered.includes(one))) product.add(new Option(name, name));
   const state = JSON.stringify([filters(), status.last_result, byId("reports-view").clientWidth]);
   if (state === loaded.state || Date.now() - loaded.time < REFRESH_MS) return;
   const load = (loaded = {state, time: Date.now()});

@@ -32,7 +32,8 @@ async function showProducts() {
   if (JSON.stringify(products) === listed) return;
   listed = JSON.stringify(products);
   byId("known-products").hidden = products.length === 0;
-  fill(byId("teach-products"), ...products.map((product) => el("button", {onclick: () => goTo(product.id, "camera")}, product.name)));
+  fill(byId("teach-products"), ...products.map((product) =>
+    el("button", {onclick: () => goTo(product.id, "camera")}, product.name)));
 }
 
 byId("name-form").onsubmit = async (event) => {

@@ -28,7 +28,8 @@ export class TrainingPanel {
     this.action = action;
     this.backbone = el("input", {type: "checkbox"});
     fill(place, this.button, this.state, el("label", {className: "offer"}, this.backbone,
-      "Add a pretrained network's second opinion. It helps on grainy or mottled surfaces, inspects more slowly, and downloads 88 MB once."));
+      "Add a pretrained network's second opinion. " +
+      "It helps on grainy or mottled surfaces, inspects more slowly, and downloads 88 MB once."));
   }
 
   /** @param {import("./types.js").TaughtProduct} product */

@@ -36,23 +36,27 @@ function figures({good_accepted: good, escapes, synthetic_escapes: drawn}) {
   return [
     figure("Good parts passed", share(good.events, good.images), `${good.events} of ${good.images} held-out images`),
     escapes.images > 0
-      ? figure("Escapes", share(escapes.events, escapes.images), `${escapes.events} of ${escapes.images}; at most ${percent(escapes.at_most, 1)} of defective parts`)
+      ? figure("Escapes", share(escapes.events, escapes.images),
+        `${escapes.events} of ${escapes.images}; at most ${percent(escapes.at_most, 1)} of defective parts`)
       : figure("Escapes", "Not measured", "There is no fair sample of real defects yet."),
-    drawn.images > 0 && figure("Faint synthetic defects passed", share(drawn.events, drawn.images), "Real defects look different."),
+    drawn.images > 0 &&
+      figure("Faint synthetic defects passed", share(drawn.events, drawn.images), "Real defects look different."),
   ];
 }
 
 /** @param {import("./types.js").Comparison} comparison */
 function compared({advice, new_escapes: newEscapes, passed, changed}) {
   const names = {defective: "Reviewed as defective", good: "Passed by a reviewer", unreviewed: "Not reviewed"};
-  const row = (/** @type {(Node | string)[]} */ cells, tag = "td") => el("tr", {}, ...cells.map((cell) => el(/** @type {"td"} */ (tag), {}, cell)));
+  /** @type {(cells: (Node | string)[], tag?: "td" | "th") => HTMLElement} */
+  const row = (cells, tag = "td") => el("tr", {}, ...cells.map((cell) => el(tag, {}, cell)));
   const verdict = (/** @type {{route: string, grade: string}} */ {route, grade}) => pill(route, words(`${route} ${grade}`));
   return el("div", {className: "comparison"},
     el("h2", {}, "Against the model that was running"),
     el("p", {className: newEscapes > 0 ? "failure" : ""}, advice),
     el("table", {},
       row(["Parts that neither trained on", "Parts", "Passed before", "Passed now"], "th"),
-      ...Object.entries(names).map(([truth, name]) => row([name, ...[passed[truth].parts, passed[truth].before, passed[truth].after].map(String)]))),
+      ...Object.entries(names).map(([truth, name]) =>
+        row([name, ...[passed[truth].parts, passed[truth].before, passed[truth].after].map(String)]))),
     el("small", {}, "Reviews hold mostly what the running model stopped. Only audits show what it let through."),
     changed.length === 0 ? el("p", {}, "No part changes its route.") : el("table", {className: "changed"},
       row(["Parts that change route", "Review", "Before", "Now"], "th"),
@@ -68,7 +72,8 @@ function suspectLine(product, {file, why}) {
   const [, id] = file.match(/(?:^|\/)(\d+)\.\w+$/) || [];
   const path = `teach/products/${product.id}/images/${id}`;
   const leaveOut = () => send("DELETE", path, {}).then(() => line.remove());
-  const line = el("li", {}, id ? fetchedImage(path) : `${file}: `, el("span", {}, words(why)), id ? el("button", {onclick: leaveOut}, "Leave it out next time") : null);
+  const line = el("li", {}, id ? fetchedImage(path) : `${file}: `, el("span", {}, words(why)),
+    id ? el("button", {onclick: leaveOut}, "Leave it out next time") : null);
   return line;
 }
 
@@ -120,17 +125,19 @@ export class VersionPanel {
     /** @param {boolean} shadow */
     const run = async (shadow) => {
       const question = shadow
-        ? {title: `Run ${product.name} in shadow mode?`, text: "Its verdicts are recorded, and the line gets none from this station."}
-        : {title: `Put version ${version} of ${product.name} on the line?`, text: "Its verdicts drive the line from the next part on."};
+        ? {title: `Run ${product.name} in shadow mode?`, text: "Its verdicts are recorded, and the line gets none."}
+        : {title: `Put version ${version} of ${product.name} on the line?`, text: "It decides from the next part on."};
       if (await ask(question)) await switchTo(product, {version, max_escape_rate: chosen().max_escape_rate, shadow});
     };
     const ready = chosen().recommendation.startsWith("Ready") && !comparison?.new_escapes;
     fill(this.place,
-      el("div", {className: "row"}, el("h2", {}, `Version ${version}`, el("small", {}, `model ${model}`)), state && pill("accept", state)),
+      el("div", {className: "row"},
+        el("h2", {}, `Version ${version}`, el("small", {}, `model ${model}`)), state && pill("accept", state)),
       recommendation,
-      shown.backbone_may_help ? el("p", {}, "More good parts may pass if you train again with a pretrained network's second opinion.") : null,
+      shown.backbone_may_help ? el("p", {}, "More good parts may pass with a pretrained network's second opinion.") : null,
       numbers,
-      el("div", {className: "slider"}, slider, el("div", {className: "row"}, el("small", {}, "Safer"), asked, el("small", {}, "Passes more"))),
+      el("div", {className: "slider"}, slider,
+        el("div", {className: "row"}, el("small", {}, "Safer"), asked, el("small", {}, "Passes more"))),
       comparison ? compared(comparison) : null,
       el("div", {className: "row"},
         el("button", {className: `go-live ${ready ? "primary" : ""}`, onclick: () => run(false)}, "Go live"),

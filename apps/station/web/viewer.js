@@ -26,6 +26,10 @@ let drawing = null;
 let onMarked = null;
 let latestLoad = 0;
 
+/** @type {(one: DOMRect, other: DOMRect) => boolean} */
+const overlap = (one, other) =>
+  one.left < other.right && other.left < one.right && one.top < other.bottom && other.top < one.bottom;
+
 /** Strongest first, each label takes the nearest free place above or below its box. One that finds none is left out. */
 function placeLabels() {
   const room = viewer.getBoundingClientRect();
@@ -35,9 +39,10 @@ function placeLabels() {
   const taken = [];
   for (const {label, size: {width, height}, box} of labels) {
     const left = Math.max(room.left, Math.min(box.left - LABEL_GAP, room.right - width));
-    const tops = [0, 1, 2].flatMap((row) => [box.top - LABEL_GAP - (row + 1) * height - row, box.bottom + LABEL_GAP + row * (height + 1)]);
-    const place = tops.map((top) => new DOMRect(left, top, width, height)).find((one) => one.top >= room.top && one.bottom <= room.bottom &&
-      !taken.some((other) => one.left < other.right && other.left < one.right && one.top < other.bottom && other.top < one.bottom));
+    const place = [0, 1, 2].map((row) => LABEL_GAP + row * (height + 1))
+      .flatMap((away) => [box.top - away - height, box.bottom + away])
+      .map((top) => new DOMRect(left, top, width, height))
+      .find((one) => one.top >= room.top && one.bottom <= room.bottom && !taken.some((other) => overlap(one, other)));
     if (!place || box.right < room.left || box.left > room.right) {
       label.remove();
       continue;

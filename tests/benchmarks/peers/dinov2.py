@@ -1,4 +1,4 @@
-"""Prints the seconds that PyTorch takes for the blocks and frames of kernels.cpp's `backbone`, in each number format."""
+"""Prints PyTorch's seconds for the blocks and frames of kernels.cpp's `backbone`, in each number format."""
 
 import json
 import timeit

@@ -182,7 +182,8 @@ def history(station: Station, _model: Path) -> Iterator[Row]:
             times.append(1000 * (time.perf_counter() - began))
         median = statistics.median(times)
         yield Row(f"History of a million results: {name}", f"{median:.0f} ms", "500 ms", median < 500)
-    for name, lot, parts in (("all of them", {}, 1_000_000), ("an old lot", {"lot": "L1"}, 10_000)):
+    for name, parts in (("all of them", 1_000_000), ("an old lot", 10_000)):
+        lot = {"lot": "L1"} if name == "an old lot" else {}
         assert station.call("GET", "reports", **lot)["parts"] == parts
         median = statistics.median(timeit.repeat(partial(station.call, "GET", "reports", **lot), number=1, repeat=5))
         yield Row(f"A report over a million results: {name}", f"{1000 * median:.0f} ms", "1000 ms", median < 1)

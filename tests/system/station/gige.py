@@ -1,5 +1,5 @@
-"""Aravis's simulated GigE camera comes, goes and returns. It binds the broadcast address, so this runs only in a network
-namespace that has nothing but loopback."""
+"""Aravis's simulated GigE camera comes, goes and returns. It binds the broadcast address, so this runs only in a
+network namespace that has nothing but loopback."""
 
 import contextlib
 import socket

@@ -38,13 +38,15 @@ def test_the_plc_fires_two_cameras_and_gets_the_worse_view(serve, images, tmp_pa
         assert (answer["part"], answer["route"]) == (number, route)
     plc.trigger(19)
     assert plc.take_result()["route"] == "resample"
-    assert [(result["source"], sorted(result["files"])) for result in station.results()][0] == ("camera", ["17 side", "17 top"])
+    first = station.results()[0]
+    assert (first["source"], sorted(first["files"])) == ("camera", ["17 side", "17 top"])
     station.stop()
 
 
 @pytest.mark.parametrize("pixel_format", ["Mono8", "Mono16", "BayerRG8"])
 def test_a_hardware_trigger_gives_one_frame_in_any_format(serve, images, tmp_path, pixel_format):
-    station = serve(cameras={"top": simulated(tmp_path / "top", "Line0", PixelFormat=pixel_format) | {"exposure_us": 5000}})
+    camera = simulated(tmp_path / "top", "Line0", PixelFormat=pixel_format)
+    station = serve(cameras={"top": camera | {"exposure_us": 5000}})
     place(images.good[0], tmp_path / "top")
     (result,) = station.wait_for_results(1)
     assert (result["route"], result["reason"]) == ("resample", "exposure")

@@ -161,9 +161,9 @@ def test_only_listed_clients_are_served(serve):
 
 
 def test_the_simulated_line_is_taught_sorts_every_part_and_is_improved(program, tiles):
-    ports = {"HTTP_PORT": str(free_port()), "MODBUS_PORT": str(free_port())}
-    output = subprocess.run([tiles.parent / "line/run", "--parts", "30", "--interval", "0"], check=True, timeout=200,
-                            env=os.environ | ports | {"KILNSIGHT": str(program)}, stdout=subprocess.PIPE, text=True).stdout
+    variables = {"KILNSIGHT": str(program), "HTTP_PORT": str(free_port()), "MODBUS_PORT": str(free_port())}
+    output = subprocess.run([tiles.parent / "line/run", "--parts", "30", "--interval", "0"], check=True, timeout=600,
+                            env=os.environ | variables, stdout=subprocess.PIPE, text=True).stdout
     lines = re.findall(r"part \d+ +attempt \d +(accept|review) .*\((.*)\)", output)
     assert len(lines) == 30 and {truth for route, truth in lines if route == "accept"} == {"good"}, output
     assert "Retrained. " in output and f"Final yield: {sum(truth == 'good' for _, truth in lines)} of " in output

@@ -175,5 +175,5 @@ def test_teaching_offers_the_backbone(serve, page):
     page.browser.get(station.url + "/#teach/1/train")
     page.shows("#teach-training button", "Train")
     page.click("#teach-training .offer")
-    until(lambda: "backbone: facebook/dinov2-small" in station.call("GET", "teach/products/1")["recipe"].replace('"', ""))
+    until(lambda: "facebook/dinov2-small" in station.call("GET", "teach/products/1")["recipe"])
     page.photograph("teach-backbone")

@@ -80,7 +80,8 @@ def review_all(page, station, truth):
 def test_a_shift_needs_no_terminal(serve, page, tiles, tmp_path):
     belt = tmp_path / "belt"
     belt.mkdir()
-    camera = {"simulated": str(belt), "frame_rate": 50, "features": {"PixelFormat": "RGB8", "Width": 400, "Height": 272}}
+    features = {"PixelFormat": "RGB8", "Width": 400, "Height": 272}
+    camera = {"simulated": str(belt), "frame_rate": 50, "features": features}
     station = serve(model=None, cameras={"top": camera}, storage={"audit_share": 1}, routing={"max_attempts": 1})
     good = sorted(tiles.glob("train/good/*.jpg"))
     page.browser.get(station.url)
@@ -91,7 +92,7 @@ def test_a_shift_needs_no_terminal(serve, page, tiles, tmp_path):
     page.find("#lot").send_keys("L7", Keys.ENTER)
     page.shows("#running-lot", "L7")
     page.go_to("live")
-    defective = sorted([*tiles.glob("train/crack/*.jpg"), *tiles.glob("train/speck/*.jpg")], key=lambda path: path.name[3])
+    defective = sorted([*tiles.glob("train/crack/*.jpg"), *tiles.glob("train/speck/*.jpg")])
     shift = [image for pair in zip(good[31:], defective) for image in pair]
     send_down_the_belt(shift, belt)
     results = station.wait_for_results(len(shift))
