@@ -32,6 +32,8 @@ bool SimulatedBelt::load_next_part() {
     if (!passed_.contains(file) && has_image_extension(file.native())) waiting.insert(file);
   }
   if (waiting.empty()) return false;
+  // The PLC fires at the part that is there now. Any before it have gone by.
+  while (settings_.trigger == kSoftwareTrigger && waiting.size() > 1) passed_.insert(waiting.extract(waiting.begin()));
   try {
     const cv::Mat frame = read_frames(*passed_.insert(*waiting.begin()).first, {}).front();
     frame.convertTo(part_, CV_8U, frame.depth() == CV_8U ? 1 : 1.0 / 257);
