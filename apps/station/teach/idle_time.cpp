@@ -5,6 +5,7 @@
 #include <tbb/task_arena.h>
 #include <tbb/task_group.h>
 
+#include <algorithm>
 #include <future>
 #include <vector>
 
@@ -13,7 +14,8 @@ namespace kilnsight::station {
 // oneTBB's own workers move between arenas, and a thread without privileges cannot take its priority back. So the arena
 // has room for none of them, and threads of our own fill it.
 void run_in_idle_time(const std::function<void()>& work) {
-  const int cores = tbb::info::default_concurrency();
+  // Even an idle thread holds its core until the next tick, so one core is left to the parts.
+  const int cores = std::max(1, tbb::info::default_concurrency() - 1);
   tbb::task_arena arena(cores, cores);
   const auto idle_thread = [&arena](auto task) {
     return std::async(std::launch::async, [&arena, task] {

@@ -4,7 +4,8 @@
 
 namespace kilnsight::station {
 
-/// Runs `work` and its oneTBB tasks on all cores, but only while no other thread wants one. Rethrows what it throws.
+/// Runs `work` and its oneTBB tasks on all cores but one, and only while no other thread wants them. Rethrows what it
+/// throws.
 void run_in_idle_time(const std::function<void()>& work);
 
 }  // namespace kilnsight::station

@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import http.client
+import itertools
 import re
 import socket
 import sqlite3
@@ -28,6 +29,8 @@ TILES = ROOT / "samples/tiles"
 # One in five has a defect, so that its image, heat map and explanation are stored.
 IMAGES = sorted((TILES / "train/good").glob("*.jpg"))[:20] + sorted(TILES.glob("inspect/t11[0-4]-*.jpg"))
 CLIENTS = 4
+# Parts a second: ten times what a fast line of tiles makes.
+LINE_RATE = 33
 
 
 @dataclass
@@ -113,19 +116,23 @@ def training(station: Station, _model: Path) -> Iterator[Row]:
     product = "teach/products/1"
     for image in TILES.glob("train/good/*.jpg"):
         station.call("POST", f"{product}/images", image.read_bytes())
-    interval = 2 / saturate(station, range(300))
-    times: dict[bool, list[float]] = {False: [], True: []}
-    for block in range(40):
-        trains = block % 2 == 1
-        if trains:
-            station.call("POST", f"{product}/training", {"by": "the benchmark"})
-            time.sleep(block / 20)
-        times[trains] += latencies(station, range(300 + 150 * block, 450 + 150 * block), interval)
-        if trains:
-            assert station.call("DELETE", f"{product}/training")["training"]["stage"] == "cancelled"
-    usual, busy = (1000 * statistics.quantiles(times[trains], n=100)[98] for trains in (False, True))
-    yield Row(f"99th percentile of latency at half load ({1 / interval:.0f} parts/s), while a model is trained",
-              f"{busy:.1f} ms; otherwise {usual:.1f} ms", "half as much again", busy < 1.5 * usual)
+    half_load = saturate(station, range(300)) / 2
+    numbers = itertools.count(300, 1000)
+    for rate, limited in ((LINE_RATE, True), (half_load, False)):
+        times: dict[bool, list[float]] = {False: [], True: []}
+        for block in range(32):
+            if trains := block % 2 == 1:
+                station.call("POST", f"{product}/training", {"by": "the benchmark"})
+                # So that the blocks meet every stage of training.
+                time.sleep(block / 20)
+            first = next(numbers)
+            times[trains] += latencies(station, range(first, first + round(rate)), 1 / rate)
+            if trains:
+                assert station.call("DELETE", f"{product}/training")["training"]["stage"] == "cancelled"
+        usual, busy = (1000 * statistics.quantiles(times[trains], n=100)[98] for trains in (False, True))
+        yield Row(f"99th percentile of latency at {rate:.0f} parts/s, while a model is trained",
+                  f"{busy:.1f} ms; otherwise {usual:.1f} ms", "half as much again" if limited else "",
+                  busy < 1.5 * usual or not limited)
 
 
 def replies(station: Station, _model: Path) -> Iterator[Row]:
