@@ -66,6 +66,9 @@ Camera::Camera(const CameraSettings& settings) {
   if (!device) throw std::runtime_error("it cannot be opened");
   if (ARV_IS_FAKE_DEVICE(device.get()))
     belt_.emplace(arv_fake_device_get_fake_camera(ARV_FAKE_DEVICE(device.get())), settings);
+  // With root's rights Aravis would listen on a packet socket, which it opens too late for a prompt first frame.
+  if (ARV_IS_GV_DEVICE(device.get()))
+    arv_gv_device_set_stream_options(ARV_GV_DEVICE(device.get()), ARV_GV_STREAM_OPTION_PACKET_SOCKET_DISABLED);
   g_signal_connect(device.get(), "control-lost", G_CALLBACK(note_loss), &lost_);
   camera_.reset(checked("it cannot be opened", arv_camera_new_with_device, device.get()));
   configure(settings);
