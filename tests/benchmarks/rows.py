@@ -154,9 +154,9 @@ def backbone(bench: Bench) -> Iterator[Row]:
     run(KILNSIGHT, "train", dataset, "-o", model, "--set", "stages.backbone=facebook/dinov2-small")
     images = images_in(dataset)
     each = sorted(float(line) for line in run(PROGRAMS / "time_inspections", model, *images).output.split())
-    yield Row("a 10-megapixel tile with the backbone, on two threads", duration(each[len(each) // 2]),
-              f"one at a time; {duration(bench.inspect(model, dataset / 'images', 2).seconds / len(images))} each in a "
-              "folder, start-up included", "at most 300 ms")
+    yield Row("a 10-megapixel tile with the backbone, on one thread", duration(each[len(each) // 2]),
+              f"{duration(bench.inspect(model, dataset / 'images', 2).seconds / len(images))} each in a "
+              "folder on two threads, start-up included", "at most 300 ms")
     ours = bench.kernel("backbone", 2)["seconds"]
     peer = json.loads(run(bench.python("anomalib"), HERE / "peers/dinov2.py").output)
     basis = ", ".join(f"PyTorch in {number} {duration(seconds)}" for number, seconds in peer.items())
