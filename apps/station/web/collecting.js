@@ -1,6 +1,6 @@
 // Teaching's third step: training images, from the line or from files.
 import {fetchedImage, send, sendFile} from "./api.js";
-import {byId, el, fill, pill} from "./dom.js";
+import {announceChange, byId, el, fill, pill} from "./dom.js";
 import {words} from "./format.js";
 import {toast} from "./prompts.js";
 
@@ -11,8 +11,6 @@ const input = (/** @type {string} */ id) => /** @type {HTMLInputElement} */ (byI
 let product = null;
 /** @type {Map<string, HTMLElement>} */
 let thumbnails = new Map();
-
-const changed = () => window.dispatchEvent(new Event("station-changed"));
 
 /** The folder of the data set that the images go to. */
 function label() {
@@ -34,7 +32,7 @@ async function upload(files) {
   input("collect-files").value = "";
   const outcome = [`Added ${added} new ${added === 1 ? "image" : "images"}.`, ...refused.slice(0, 3)];
   toast(refused.length > 0 ? "reject" : "accept", outcome.join(" "));
-  changed();
+  announceChange();
 }
 
 /**
@@ -42,7 +40,7 @@ async function upload(files) {
  * @param {string} name
  */
 function thumbnail(path, name) {
-  const remove = el("button", {title: "Leave this image out", onclick: () => send("DELETE", path, {}).then(changed)}, "×");
+  const remove = el("button", {title: "Leave this image out", onclick: () => send("DELETE", path, {}).then(announceChange)}, "×");
   return el("figure", {}, fetchedImage(path), name !== "good" && el("figcaption", {}, words(name)), remove);
 }
 
@@ -54,7 +52,7 @@ byId("drop").ondrop = (event) => {
   return upload(event.dataTransfer && event.dataTransfer.files);
 };
 byId("collect").onclick = () => product && send("PUT", `teach/products/${product.id}/collection`,
-  product.to_collect > 0 ? {count: 0} : {count: input("collect-count").valueAsNumber, label: label()}).then(changed);
+  product.to_collect > 0 ? {count: 0} : {count: input("collect-count").valueAsNumber, label: label()}).then(announceChange);
 
 /** @param {TaughtProduct} shown */
 export function update(shown) {

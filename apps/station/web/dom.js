@@ -67,3 +67,16 @@ export function onSegment(row, chosen) {
     };
   }
 }
+
+/**
+ * @param {Child[]} cells
+ * @param {"td" | "th"} tag
+ */
+export function tableRow(cells, tag = "td") {
+  return el("tr", {}, ...cells.map((cell) => el(tag, {}, cell)));
+}
+
+/** Has the page read the station's state now, and not at its next poll. */
+export function announceChange() {
+  window.dispatchEvent(new Event("station-changed"));
+}

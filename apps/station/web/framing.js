@@ -1,6 +1,6 @@
 // Teaching's second step: the camera's frames with advice on them, the region to inspect, and the recipe.
 import {get, send} from "./api.js";
-import {byId, el, fill, onSegment} from "./dom.js";
+import {announceChange, byId, el, fill, onSegment} from "./dom.js";
 import {percent} from "./format.js";
 import {toast} from "./prompts.js";
 
@@ -28,7 +28,7 @@ function showRegion(region) {
 /** @param {object} change */
 async function changeRecipe(change) {
   if (product) await send("PUT", `teach/products/${product.id}/recipe`, change);
-  window.dispatchEvent(new Event("station-changed"));
+  announceChange();
 }
 
 /** @param {PointerEvent} event */

@@ -1,6 +1,6 @@
 // The history view: every result, newest first, with filters.
 import {download, get} from "./api.js";
-import {byId, el, fill, meter, pill} from "./dom.js";
+import {byId, el, fill, meter, pill, tableRow} from "./dom.js";
 import {box, degree, moment, words} from "./format.js";
 
 const PAGE_SIZE = "50";
@@ -38,7 +38,7 @@ function row(result) {
     result.lot,
     result.reviewer || el("span", {className: "muted"}, `${result.model}${result.shadow ? ", in shadow" : ""}`),
   ];
-  return el("tr", {onclick: () => location.assign(address)}, ...cells.map((cell) => el("td", {}, cell)));
+  return Object.assign(tableRow(cells), {onclick: () => location.assign(address)});
 }
 
 /** @param {number | null} cursor Where the rows on the screen end; null to start again. */

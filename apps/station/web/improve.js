@@ -1,6 +1,6 @@
 // The improve view: retraining the running product from its reviews, and its versions.
 import {get} from "./api.js";
-import {byId, el, fill, pill} from "./dom.js";
+import {announceChange, byId, el, fill, pill, tableRow} from "./dom.js";
 import {moment, percent} from "./format.js";
 import {TrainingPanel} from "./training.js";
 import {switchTo, VersionPanel} from "./version.js";
@@ -12,9 +12,6 @@ const version = new VersionPanel(byId("improve-version"));
 /** The version on the screen, of as many as there were when it was chosen. A new one takes its place. */
 let chosen = {product: 0, number: 0, of: 0};
 let listed = "";
-
-/** @param {(Node | string | false)[]} cells */
-const row = (cells) => el("tr", {}, ...cells.map((cell) => el("td", {}, cell)));
 
 /** @param {TaughtProduct} product */
 function showHistory(product) {
@@ -32,12 +29,12 @@ function showHistory(product) {
   /** @param {number} number */
   const show = (number) => {
     chosen = {product: id, number, of: versions.length};
-    window.dispatchEvent(new Event("station-changed"));
+    announceChange();
   };
-  fill(byId("versions"), ...[...versions].reverse().map((each) => row([
+  fill(byId("versions"), ...[...versions].reverse().map((each) => tableRow([
     el("button", {onclick: () => show(each.version)}, `Version ${each.version}`),
     moment(each.time), each.by || "From its file", each.version === present?.version && pill("accept", "Running")])));
-  fill(byId("switches"), ...[...switches].reverse().map((each) => row([
+  fill(byId("switches"), ...[...switches].reverse().map((each) => tableRow([
     `Version ${each.version}`, moment(each.time), each.by || "Its file changed",
     each.max_escape_rate === null ? "As its recipe" : percent(each.max_escape_rate, 1)])));
 }

@@ -1,6 +1,6 @@
 // The review view: choosing a part, deciding on it, and undoing that.
 import {get, send} from "./api.js";
-import {byId, el, fill, onSegment, pill} from "./dom.js";
+import {announceChange, byId, el, fill, onSegment, pill} from "./dom.js";
 import {moment, words} from "./format.js";
 import {ask, isAsking, toast} from "./prompts.js";
 import {loadQueue, onChoice, queuedIds, scrollToSelected, showQueue} from "./queue.js";
@@ -104,7 +104,7 @@ async function asReviewer(change) {
   busy = true;
   await reviewerName().then((reviewer) => (reviewer ? change(reviewer) : undefined)).finally(() => {
     busy = false;
-    window.dispatchEvent(new Event("station-changed"));
+    announceChange();
   });
 }
 

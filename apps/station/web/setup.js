@@ -1,6 +1,6 @@
 // The setup view: changeover, lot, shadow mode and the export of reviews.
 import {send} from "./api.js";
-import {byId, el, fill, pill} from "./dom.js";
+import {announceChange, byId, el, fill, pill} from "./dom.js";
 import {shellWord} from "./format.js";
 import {ask, toast} from "./prompts.js";
 
@@ -15,7 +15,7 @@ let shown = "";
  */
 async function apply(change, confirmation) {
   toast("accept", confirmation(await send("PUT", "setup", change)));
-  window.dispatchEvent(new Event("station-changed"));
+  announceChange();
 }
 
 /**

@@ -1,6 +1,6 @@
 // The button that trains a product's next model, with its progress.
 import {send} from "./api.js";
-import {el, fill, meter} from "./dom.js";
+import {announceChange, el, fill, meter} from "./dom.js";
 import {percent, words} from "./format.js";
 import {reviewerName} from "./reviewer.js";
 
@@ -43,7 +43,7 @@ export class TrainingPanel {
     this.button.onclick = async () => {
       const by = running || (await reviewerName());
       if (by) await (running ? send("DELETE", path, {}) : send("POST", path, {by}));
-      window.dispatchEvent(new Event("station-changed"));
+      announceChange();
     };
     if (!training) return fill(this.state);
     fill(this.state,

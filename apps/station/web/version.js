@@ -1,6 +1,6 @@
 // One version of a product's model: what to expect of it at each threshold, how it compares, and putting it on the line.
 import {fetchedImage, get, send} from "./api.js";
-import {el, fill, pill} from "./dom.js";
+import {announceChange, el, fill, pill, tableRow} from "./dom.js";
 import {percent, share, words} from "./format.js";
 import {ask, toast} from "./prompts.js";
 import {reviewerName} from "./reviewer.js";
@@ -18,7 +18,7 @@ export async function switchTo(product, change) {
   if (!by) return false;
   await send("POST", `teach/products/${product.id}/switches`, {...change, by});
   toast("accept", `Running version ${change.version} of ${product.name}${change.shadow ? " in shadow mode" : ""}`);
-  window.dispatchEvent(new Event("station-changed"));
+  announceChange();
   return true;
 }
 
@@ -47,21 +47,19 @@ function figures({good_accepted: good, escapes, synthetic_escapes: drawn}) {
 /** @param {import("./types.js").Comparison} comparison */
 function compared({advice, new_escapes: newEscapes, passed, changed}) {
   const names = {defective: "Reviewed as defective", good: "Passed by a reviewer", unreviewed: "Not reviewed"};
-  /** @type {(cells: (Node | string)[], tag?: "td" | "th") => HTMLElement} */
-  const row = (cells, tag = "td") => el("tr", {}, ...cells.map((cell) => el(tag, {}, cell)));
   const verdict = (/** @type {{route: string, grade: string}} */ {route, grade}) => pill(route, words(`${route} ${grade}`));
   return el("div", {className: "comparison"},
     el("h2", {}, "Against the model that was running"),
     el("p", {className: newEscapes > 0 ? "failure" : ""}, advice),
     el("table", {},
-      row(["Parts that neither trained on", "Parts", "Passed before", "Passed now"], "th"),
+      tableRow(["Parts that neither trained on", "Parts", "Passed before", "Passed now"], "th"),
       ...Object.entries(names).map(([truth, name]) =>
-        row([name, ...[passed[truth].parts, passed[truth].before, passed[truth].after].map(String)]))),
+        tableRow([name, ...[passed[truth].parts, passed[truth].before, passed[truth].after].map(String)]))),
     el("small", {}, "Reviews hold mostly what the running model stopped. Only audits show what it let through."),
     changed.length === 0 ? el("p", {}, "No part changes its route.") : el("table", {className: "changed"},
-      row(["Parts that change route", "Review", "Before", "Now"], "th"),
+      tableRow(["Parts that change route", "Review", "Before", "Now"], "th"),
       ...changed.map(({id, part, truth, before, after}) =>
-        row([el("a", {href: `#review/${id}`}, part), names[truth], verdict(before), verdict(after)]))));
+        tableRow([el("a", {href: `#review/${id}`}, part), names[truth], verdict(before), verdict(after)]))));
 }
 
 /**
