@@ -1,3 +1,3 @@
 kilnsight_folder(
-  SOURCES discriminant.cpp embedding.cpp neighbours.cpp prototypes.cpp refine.cpp
-  LINKS kilnsight_numeric kilnsight_clustering TBB::tbb fmt::fmt)
+  SOURCES discriminant.cpp embedding.cpp nearest.cpp neighbours.cpp odds_simd.cpp prototypes.cpp refine.cpp
+  LINKS kilnsight_numeric kilnsight_clustering TBB::tbb fmt::fmt PkgConfig::hwy)

@@ -7,42 +7,22 @@
 #include <functional>
 #include <stdexcept>
 
-#include "kilnsight/fuzzy/kernels.hpp"
+#include "classifiers/nearest.hpp"
 #include "numeric/validation.hpp"
 
 namespace kilnsight::fuzzy {
 namespace {
 
-/// A squared distance and the sample's row, so that ties go to the earlier row.
-using Neighbour = std::pair<double, Eigen::Index>;
-
-void keep_nearest(std::span<const double> distances, std::size_t k, std::vector<Neighbour>& nearest) {
-  nearest.clear();
-  for (Eigen::Index row = 0; row < std::ssize(distances); ++row) {
-    if (nearest.size() == k) {
-      if (distances[row] >= nearest.back().first) continue;
-      nearest.pop_back();
-    }
-    const Neighbour found(distances[row], row);
-    nearest.insert(std::ranges::upper_bound(nearest, found), found);
-  }
-}
-
 /// Calls `visit(query, its k nearest samples)` for each query, in parallel.
 void visit_neighbours(const Matrix& queries, const Matrix& samples, std::size_t k,
                       const std::function<void(Eigen::Index, std::vector<Neighbour>&)>& visit) {
-  constexpr Eigen::Index kBatch = 8;
-  const PackedCentres<double> packed(samples);
-  tbb::parallel_for(tbb::blocked_range<Eigen::Index>(0, queries.rows(), 4 * kBatch), [&](const auto& range) {
-    Matrix distances(kBatch, samples.rows());
+  const NearestSamples index(samples, queries.rows());
+  tbb::parallel_for(tbb::blocked_range<Eigen::Index>(0, queries.rows(), 32), [&](const auto& range) {
     std::vector<Neighbour> nearest;
-    for (Eigen::Index first = range.begin(); first < range.end(); first += kBatch) {
-      const Eigen::Index rows = std::min(kBatch, range.end() - first);
-      squared_distances(queries.row(first).data(), rows, packed, distances.data());
-      for (Eigen::Index row = 0; row < rows; ++row) {
-        keep_nearest({distances.row(row).data(), packed.count}, k, nearest);
-        visit(first + row, nearest);
-      }
+    std::vector<double> scratch;
+    for (Eigen::Index row = range.begin(); row < range.end(); ++row) {
+      index.find(queries.row(row), k, nearest, scratch);
+      visit(row, nearest);
     }
   });
 }

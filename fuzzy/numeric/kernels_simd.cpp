@@ -260,7 +260,22 @@ constexpr auto& float_distances = distances_of<float>;
 constexpr auto& double_distances = distances_of<double>;
 constexpr auto& float_memberships = memberships_of<float>;
 constexpr auto& double_memberships = memberships_of<double>;
+constexpr auto& float_powers = raise_all<float>;
 constexpr auto& double_powers = raise_all<double>;
+
+void standardise_rows(const float* values, size_t rows, size_t step, size_t count, const float* offsets,
+                      const float* gains, float* out) {
+  with_vectors_that_fit<float>(count, [=](auto d) HWY_ATTR {
+    const size_t lanes = hn::Lanes(d);
+    for (size_t column = 0; column < count; column += lanes) {
+      const size_t at = std::min(column, count - lanes);
+      const auto offset = hn::LoadU(d, offsets + at);
+      const auto gain = hn::LoadU(d, gains + at);
+      for (size_t row = 0; row < rows; ++row)
+        hn::StoreU((hn::LoadU(d, values + row * step + at) - offset) * gain, d, out + row * count + at);
+    }
+  });
+}
 
 void double_sums(const double* samples, const double* weights, size_t rows, size_t dimensions, size_t count,
                  double* sums) {
@@ -278,7 +293,9 @@ HWY_EXPORT(float_distances);
 HWY_EXPORT(double_distances);
 HWY_EXPORT(float_memberships);
 HWY_EXPORT(double_memberships);
+HWY_EXPORT(float_powers);
 HWY_EXPORT(double_powers);
+HWY_EXPORT(standardise_rows);
 HWY_EXPORT(double_sums);
 
 void squared_distances(const float* samples, size_t rows, const PackedCentres<float>& centres, float* distances) {
@@ -295,6 +312,15 @@ void to_memberships(const float* distances, size_t rows, size_t count, double m,
 
 void to_memberships(const double* distances, size_t rows, size_t count, double m, double* memberships) {
   HWY_DYNAMIC_DISPATCH(double_memberships)(distances, rows, count, m, memberships);
+}
+
+void standardise(const float* values, size_t rows, size_t step, size_t count, const float* offsets, const float* gains,
+                 float* out) {
+  HWY_DYNAMIC_DISPATCH(standardise_rows)(values, rows, step, count, offsets, gains, out);
+}
+
+void raise_degrees(float* degrees, size_t size, double exponent) {
+  HWY_DYNAMIC_DISPATCH(float_powers)(degrees, size, exponent);
 }
 
 void raise_degrees(double* degrees, size_t size, double exponent) {

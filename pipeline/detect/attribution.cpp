@@ -18,9 +18,10 @@ std::vector<PrototypeMatch> nearest_prototypes(std::span<const Predictor> predic
     for (Eigen::Index j = 0; j + 1 < degrees.size(); ++j)
       matches.push_back({static_cast<int>(matches.size()), degrees(j)});
   }
-  std::ranges::stable_sort(matches, std::greater(), &PrototypeMatch::membership);
-  matches.resize(std::min(matches.size(), kShown));
-  return matches;
+  std::vector<PrototypeMatch> nearest(std::min(matches.size(), kShown));
+  std::ranges::partial_sort_copy(matches, nearest, std::greater(), &PrototypeMatch::membership,
+                                 &PrototypeMatch::membership);
+  return nearest;
 }
 
 // The features of each measure: its own cell's, and those of the neighbourhoods, whose names add a suffix.
@@ -43,7 +44,8 @@ void explain_cell(const fuzzy::FloatVector& cell, const Detector& detector, std:
   const Classifier& classifier = detector.classifier;
   const std::vector<features::Feature>& features = detector.descriptor->features;
   const fuzzy::Normaliser& good = classifier.good_surface;
-  fuzzy::FloatMatrix trials = cell.replicate(std::ssize(families) + 1, 1);
+  fuzzy::FloatMatrix trials(std::ssize(families) + 1, cell.size());
+  for (auto trial : trials.rowwise()) trial = cell;
   for (int family = 0; family < std::ssize(families); ++family) {
     for (const int feature : families[family]) trials(family + 1, feature) = static_cast<float>(good.offset(feature));
   }

@@ -4,20 +4,19 @@
 #include <cmath>
 #include <utility>
 
+#include "kilnsight/fuzzy/kernels.hpp"
+
 namespace kilnsight {
 
 void Preprocessing::apply(const fuzzy::FloatRows& features, fuzzy::FloatMatrix& prepared) const {
-  fuzzy::make_room(prepared, features.rows(), fuzzified ? width() : features.cols());
-  fuzzy::FloatVector normalised;
-  for (Eigen::Index row = 0; row < features.rows(); ++row) {
-    const auto scaled = (features.row(row) - offset.head(features.cols())).cwiseProduct(gain.head(features.cols()));
-    if (fuzzified) {
-      normalised = scaled;
-      fuzzified->apply(normalised.data(), 1, prepared.row(row).data());
-    } else {
-      prepared.row(row) = scaled;
-    }
-  }
+  fuzzy::FloatMatrix plain;
+  fuzzy::FloatMatrix& normalised = fuzzified ? plain : prepared;
+  fuzzy::make_room(normalised, features.rows(), features.cols());
+  fuzzy::standardise(features.data(), features.rows(), features.outerStride(), features.cols(), offset.data(),
+                     gain.data(), normalised.data());
+  if (!fuzzified) return;
+  fuzzy::make_room(prepared, features.rows(), width());
+  fuzzified->apply(plain.data(), features.rows(), prepared.data());
 }
 
 fuzzy::FloatMatrix Preprocessing::apply(const fuzzy::FloatRows& features) const {
@@ -27,35 +26,25 @@ fuzzy::FloatMatrix Preprocessing::apply(const fuzzy::FloatRows& features) const 
 }
 
 Predictor::Predictor(const Member& member, float clear)
-    : member_(member), clear_(clear), good_prototypes_(std::ranges::count(member.prototypes.labels, 0)) {
-  // The last row only makes room for the noise prototype.
-  fuzzy::Matrix centres = fuzzy::Matrix::Zero(member.prototypes.centres.rows() + 1, member.prototypes.centres.cols());
-  centres.topRows(member.prototypes.centres.rows()) = member.prototypes.centres;
-  centres_ = fuzzy::PackedCentres<float>(centres);
-}
+    : member_(member), clear_(clear), odds_(member.prototypes, member.noise_distance) {}
 
 void Predictor::predict(const fuzzy::FloatRows& prepared) {
   const Eigen::Index rows = prepared.rows();
-  const auto count = static_cast<Eigen::Index>(centres_.count);
   member_.embedding.apply(prepared, units_, points_);
-  fuzzy::make_room(memberships_, rows, count);
-  fuzzy::squared_distances(points_.data(), rows, centres_, memberships_.data());
-  memberships_.col(count - 1).head(rows).setConstant(member_.noise_distance);
-  fuzzy::to_memberships(memberships_.data(), rows, count, member_.prototypes.fuzzifier, memberships_.data());
-
+  odds_.weigh(points_.topRows(rows));
   scores_.resize(rows);
-  if (member_.neighbours) neighbour_shares_.setZero(rows, member_.prototypes.classes);
+  for (Eigen::Index cell = 0; cell < rows; ++cell) scores_[cell] = odds_.log_odds(cell);
+  if (!member_.neighbours) return;
+  neighbour_shares_.setZero(rows, member_.prototypes.classes);
   for (Eigen::Index cell = 0; cell < rows; ++cell) {
-    const auto degrees = memberships_.row(cell);
-    scores_[cell] = std::log(degrees.tail(count - good_prototypes_).sum() / degrees.head(good_prototypes_).sum());
-    if (member_.neighbours && scores_[cell] > clear_) consult_neighbours(cell);
+    if (scores_[cell] > clear_) consult_neighbours(cell);
   }
 }
 
 void Predictor::consult_neighbours(Eigen::Index cell) {
   // Keeps a unanimous vote finite.
   constexpr float kDissent = 0.002F;
-  const float noise = memberships_(cell, memberships_.cols() - 1);
+  const float noise = memberships(cell)(Eigen::last);
   auto shares = neighbour_shares_.row(cell);
   shares = member_.neighbours->class_memberships(points_.row(cell).cast<double>()).cast<float>() * (1 - noise);
   shares(shares.size() - 1) += noise + kDissent;
@@ -70,10 +59,11 @@ void Predictor::add_shares(Eigen::Index cell, float weight, float* shares) const
     fuzzy::FloatVector::Map(shares, classes) += weight * neighbour_shares_.row(cell);
     return;
   }
-  const auto degrees = memberships_.row(cell);
+  const auto degrees = memberships(cell);
+  const Eigen::Index good_prototypes = odds_.prototypes_of_class_0();
   const Eigen::Index last = degrees.size() - 1;
-  const float scale = weight / degrees.tail(degrees.size() - good_prototypes_).sum();
-  for (Eigen::Index j = good_prototypes_; j < last; ++j) shares[member_.prototypes.labels[j]] += scale * degrees(j);
+  const float scale = weight / degrees.tail(degrees.size() - good_prototypes).sum();
+  for (Eigen::Index j = good_prototypes; j < last; ++j) shares[member_.prototypes.labels[j]] += scale * degrees(j);
   shares[classes - 1] += scale * degrees(last);
 }
 

@@ -6,9 +6,9 @@
 
 #include "kilnsight/fuzzy/embedding.hpp"
 #include "kilnsight/fuzzy/fuzzify.hpp"
-#include "kilnsight/fuzzy/kernels.hpp"
 #include "kilnsight/fuzzy/neighbours.hpp"
 #include "kilnsight/fuzzy/normaliser.hpp"
+#include "kilnsight/fuzzy/odds.hpp"
 #include "kilnsight/fuzzy/prototypes.hpp"
 
 // A cell's score is its log-odds of being defective.
@@ -81,18 +81,16 @@ class Predictor {
   /// Adds how a cell's membership in "defective" divides among the classes, times `weight`.
   void add_shares(Eigen::Index cell, float weight, float* shares) const;
   /// A cell's membership in each prototype, and last in the noise prototype.
-  auto memberships(Eigen::Index cell) const { return memberships_.row(cell); }
+  auto memberships(Eigen::Index cell) const { return odds_.memberships(cell); }
 
  private:
   void consult_neighbours(Eigen::Index cell);
 
   const Member& member_;
   float clear_;
-  fuzzy::PackedCentres<float> centres_;
-  Eigen::Index good_prototypes_;
+  fuzzy::PrototypeOdds odds_;
   fuzzy::FloatMatrix units_;
   fuzzy::FloatMatrix points_;
-  fuzzy::FloatMatrix memberships_;
   fuzzy::FloatMatrix neighbour_shares_;
   std::vector<float> scores_;
 };

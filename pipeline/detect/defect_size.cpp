@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
+#include <utility>
 
 #include "kilnsight/fuzzy/quantile.hpp"
 
@@ -16,41 +17,52 @@ struct PixelSample {
   std::vector<cv::Point> places;
   std::vector<cv::Vec3f> colours;
 
-  PixelSample(const cv::Mat& frame, const features::Outline& outline, std::span<const cv::Point> cells, cv::Size size,
+  PixelSample(const cv::Mat& frame, std::span<const cv::Range> spans, std::span<const cv::Point> cells, cv::Size size,
               int step) {
-    const auto on_part = [&](cv::Point2f point) {
-      return !outline.on_background || cv::pointPolygonTest(outline.corners, point, false) >= 0;
-    };
-    const auto holds = [&](cv::Rect box) {
-      return on_part(box.tl()) && on_part(box.br()) && on_part(cv::Point(box.x, box.br().y)) &&
-             on_part(cv::Point(box.br().x, box.y));
-    };
-    const bool all_on_part = holds(in_pixels(cv::boundingRect(std::vector(cells.begin(), cells.end())), size));
+    const std::size_t most = cells.size() * cv::divUp(size.width, step) * cv::divUp(size.height, step);
+    places.reserve(most);
     for (const cv::Point cell : cells) {
       const cv::Rect box = in_pixels({cell, cv::Size(1, 1)}, size) & cv::Rect({}, frame.size());
-      const bool whole = all_on_part || holds(box);
       for (int y = box.y; y < box.br().y; y += step) {
-        for (int x = box.x; x < box.br().x; x += step) {
-          if (!whole && !on_part(cv::Point(x, y))) continue;
-          places.emplace_back(x, y);
-          colours.push_back(features::colour_at(frame, x, y));
+        for (int x = box.x, end = std::min(box.br().x, spans[y].end); x < end; x += step) {
+          if (x >= spans[y].start) places.emplace_back(x, y);
         }
       }
     }
+    colours.resize(places.size());
+    std::ranges::transform(places, colours.begin(),
+                           [&](cv::Point at) { return features::colour_at(frame, at.x, at.y); });
   }
 };
 
 std::vector<cv::Point> cells_around(std::span<const cv::Point> cells) {
   const cv::Rect tight = cv::boundingRect(std::vector(cells.begin(), cells.end()));
   const cv::Point origin = tight.tl() - cv::Point(1, 1);
-  cv::Mat1b own(tight.size() + cv::Size(2, 2), 0);
-  for (const cv::Point cell : cells) own(cell - origin) = 255;
-  cv::Mat grown;
-  cv::dilate(own, grown, cv::Mat());
+  cv::Mat1b taken = cv::Mat1b::zeros(tight.size() + cv::Size(2, 2));
+  for (const cv::Point cell : cells) taken(cell - origin) = 1;
   std::vector<cv::Point> around;
-  cv::findNonZero(grown - own, around);
-  for (cv::Point& cell : around) cell += origin;
+  for (const cv::Point cell : cells) {
+    for (int k = 0; k < 9; ++k) {
+      const cv::Point neighbour = cell + cv::Point(k % 3 - 1, k / 3 - 1);
+      if (std::exchange(taken(neighbour - origin), 1) == 0) around.push_back(neighbour);
+    }
+  }
   return around;
+}
+
+// The sides of the least rectangle around some pixels, for which the first and last of each row are enough.
+cv::Size2f extent_of(const std::vector<cv::Point>& pixels) {
+  const cv::Rect box = cv::boundingRect(pixels);
+  std::vector<cv::Range> rows(box.height, {box.br().x, box.x - 1});
+  for (const cv::Point pixel : pixels) {
+    cv::Range& row = rows[pixel.y - box.y];
+    row = {std::min(row.start, pixel.x), std::max(row.end, pixel.x)};
+  }
+  std::vector<cv::Point> ends;
+  for (int y = 0; y < box.height; ++y) {
+    if (rows[y].start <= rows[y].end) ends.insert(ends.end(), {{y, rows[y].start}, {y, rows[y].end}});
+  }
+  return cv::minAreaRect(ends).size;
 }
 
 // Sound surface, and how far a pixel is from it.
@@ -107,12 +119,14 @@ int count_marks(const std::vector<cv::Point>& pixels, int step) {
 
 }  // namespace
 
-void measure_defect(const cv::Mat& frame, const features::Outline& outline, std::span<const cv::Point> cells,
+void measure_defect(const cv::Mat& frame, std::span<const cv::Range> spans, std::span<const cv::Point> cells,
                     cv::Size cell_size, Finding& finding) {
-  constexpr double kMostSamples = 32'000;
-  const int step = cvCeil(std::sqrt(static_cast<double>(cells.size()) * cell_size.area() / kMostSamples));
-  const PixelSample own(frame, outline, cells, cell_size, step);
-  const PixelSample around(frame, outline, cells_around(cells), cell_size, std::max(step, cell_size.width / 2));
+  // A hairline needs every pixel. What only a coarse level finds is wide, and some of its pixels are enough.
+  constexpr int kFinestCell = 8;
+  const double most_samples = cell_size.width > kFinestCell ? 2000 : 32'000;
+  const int step = cvCeil(std::sqrt(static_cast<double>(cells.size()) * cell_size.area() / most_samples));
+  const PixelSample own(frame, spans, cells, cell_size, step);
+  const PixelSample around(frame, spans, cells_around(cells), cell_size, std::max(step, cell_size.width / 2));
   if (own.places.empty()) return;
 
   const Backdrop backdrop(around.places.empty() ? own.colours : around.colours);
@@ -130,7 +144,7 @@ void measure_defect(const cv::Mat& frame, const features::Outline& outline, std:
     pixels.push_back(own.places[k]);
     difference += std::abs(features::luma_of(own.colours[k]) - surface);
   }
-  const cv::Size2f extent = cv::minAreaRect(pixels).size + cv::Size2f(step, step);
+  const cv::Size2f extent = extent_of(pixels) + cv::Size2f(step, step);
   finding.area = static_cast<double>(pixels.size()) * step * step;
   finding.length = std::max(extent.width, extent.height);
 

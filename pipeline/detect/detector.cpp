@@ -2,8 +2,6 @@
 
 #include <opencv2/core/fast_math.hpp>
 
-#include "kilnsight/fuzzy/quantile.hpp"
-
 namespace kilnsight {
 namespace {
 
@@ -28,21 +26,9 @@ fuzzy::FloatMatrix describe_cells(const features::Descriptor& descriptor, const 
   return described;
 }
 
-std::vector<float> feature_extremes(const features::Descriptor& descriptor, const features::FeatureMap& map) {
-  constexpr int kMostCells = 4096;
-  const int spacing = (1 + static_cast<int>(map.inside.total()) / kMostCells) | 1;
-  std::vector<float> cell(descriptor.stride);
-  std::vector<std::vector<float>> values(descriptor.cheap_features);
-  for (int k = 0; k < static_cast<int>(map.inside.total()); k += spacing) {
-    const cv::Point at(k % map.inside.cols, k / map.inside.cols);
-    if (map.inside(at) == 0) continue;
-    map.describe(at.y, {at.x, at.x + 1}, descriptor.cheap_features, cell.data());
-    for (std::size_t feature = 0; feature < values.size(); ++feature) values[feature].push_back(cell[feature]);
-  }
-  std::vector<float> extremes;
-  for (const double share : {0.99, 0.01}) {
-    for (const std::vector<float>& some : values) extremes.push_back(some.empty() ? 0 : fuzzy::quantile(some, share));
-  }
+std::vector<float> feature_extremes(const features::FeatureMap& map) {
+  std::vector<float> extremes = map.cheap_quantiles(0.99);
+  std::ranges::copy(map.cheap_quantiles(0.01), std::back_inserter(extremes));
   return extremes;
 }
 

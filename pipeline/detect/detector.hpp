@@ -44,7 +44,7 @@ fuzzy::FloatMatrix describe_cells(const features::Descriptor& descriptor, const 
                                   std::span<const cv::Point> cells);
 
 /// The 99th percentile of each of a map's cheap features, in which veins and specks show, and then the 1st of each.
-std::vector<float> feature_extremes(const features::Descriptor& descriptor, const features::FeatureMap& map);
+std::vector<float> feature_extremes(const features::FeatureMap& map);
 
 /// Enough levels that, at the last, a stain a third as wide as the part is a spot.
 int pyramid_levels_for(double part_width);

@@ -59,7 +59,7 @@ std::vector<cv::Point> core_cells(const std::vector<cv::Point>& cells, const cv:
 }
 
 // One finding, or one for each stretch of a long crack. Rules then see the score and the length of the whole crack.
-std::vector<Finding> locate(const CellGroup& group, const cv::Mat& frame, const features::Outline& outline,
+std::vector<Finding> locate(const CellGroup& group, const cv::Mat& frame, std::span<const cv::Range> spans,
                             const Detection& detection) {
   const cv::Size cell_size = detection.cell_size;
   const cv::Rect whole({}, frame.size());
@@ -69,7 +69,7 @@ std::vector<Finding> locate(const CellGroup& group, const cv::Mat& frame, const 
     const cv::Rect peak = in_pixels({cells.front(), cv::Size(1, 1)}, cell_size) & whole;
     findings.push_back({.box = in_pixels(cv::boundingRect(cells), cell_size) & whole,
                         .peak = peak.tl() + cv::Point(peak.width / 2, peak.height / 2)});
-    measure_defect(frame, outline, cells, cell_size, findings.back());
+    measure_defect(frame, spans, cells, cell_size, findings.back());
     if (stretch.size() == group.cells.size()) break;
     const cv::Size2f extent = cv::minAreaRect(group.cells).size;
     findings.back().length = std::max(extent.width, extent.height) * cell_size.width;
@@ -77,16 +77,15 @@ std::vector<Finding> locate(const CellGroup& group, const cv::Mat& frame, const 
   return findings;
 }
 
-Detection run_detector(features::ImagePyramid& pyramid, const Detector& detector, int first_prototype,
-                       const Search& search) {
+Detection run_detector(features::ImagePyramid& pyramid, std::span<const cv::Range> spans, const Detector& detector,
+                       int first_prototype, const Search& search) {
   const features::ImagePyramid::Level& level = pyramid.at(detector.descriptor->reduction);
   const auto map = detector.descriptor->map(level.frame, level.capture);
   Detection detection{.cell_scores = score_cells(detector, *map, search.held_out_fold),
                       .cell_size = map->cell_size * detector.descriptor->reduction,
                       .signature = map->signature};
 
-  if ((search.sum_up && first_prototype == 0) || detector.prior)
-    detection.extremes = feature_extremes(*detector.descriptor, *map);
+  if ((search.sum_up && first_prototype == 0) || detector.prior) detection.extremes = feature_extremes(*map);
   if (detector.prior) detection.prior = detector.prior->log_odds(detection.extremes);
   const GroupedCells grouped =
       group_cells(detection.cell_scores, detector.classifier.thresholds.suspicious, detector.softness);
@@ -103,7 +102,7 @@ Detection run_detector(features::ImagePyramid& pyramid, const Detector& detector
                           detection.rest_shares = std::move(rest.shares);
                           continue;
                         }
-                        found[k] = locate(grouped.groups[k], whole.frame, whole.capture.outline, detection);
+                        found[k] = locate(grouped.groups[k], whole.frame, spans, detection);
                         const GroupVerdict verdict = judge_group(grouped.groups[k], detector, *map, predictors);
                         for (Finding& finding : found[k]) {
                           finding.score = verdict.score;
@@ -152,9 +151,10 @@ void Detection::scale(double gain) {
 std::vector<Detection> run_detectors(const cv::Mat& frame, const features::Capture& capture,
                                      std::span<const Detector> detectors, const Search& search) {
   features::ImagePyramid pyramid(frame, capture);
+  const std::vector<cv::Range> spans = features::part_spans(capture.outline, frame.size());
   std::vector<Detection> detections;
   for (int first_prototype = 0; const Detector& detector : detectors) {
-    detections.push_back(run_detector(pyramid, detector, first_prototype, search));
+    detections.push_back(run_detector(pyramid, spans, detector, first_prototype, search));
     for (const Member& member : detector.classifier.members)
       first_prototype += static_cast<int>(member.prototypes.labels.size());
   }

@@ -55,7 +55,9 @@ void check_detector(const Detector& detector, std::ptrdiff_t classes, std::vecto
         "fuzzy sets");
   }
   if (first_stage) {
-    require_sound(detector.descriptor->cheap_features > 0 && !preprocessing.fuzzified, "first stage's features");
+    require_sound(
+        detector.descriptor->cheap_features > 0 && !preprocessing.fuzzified && !first_stage->member.embedding.empty(),
+        "first stage's features");
     check_member(first_stage->member, detector.descriptor->cheap_features, classes);
   }
   require_sound(std::isfinite(detector.offset) && std::isnormal(detector.softness) && detector.softness > 0 &&

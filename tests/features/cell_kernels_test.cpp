@@ -10,8 +10,8 @@
 namespace kilnsight::features::kernels {
 namespace {
 
-constexpr int kAwkwardCounts[] = {1, 7, 9, 19};
-constexpr int kPlaneWidth = 240;
+constexpr int kAwkwardCounts[] = {1, 7, 17, 35, 70};
+constexpr int kPlaneWidth = 700;
 
 template <class Value>
 cv::Mat_<Value> uniform_plane(int rows, int columns, double least, double most, int seed = 1) {
@@ -19,6 +19,17 @@ cv::Mat_<Value> uniform_plane(int rows, int columns, double least, double most, 
   cv::RNG(seed).fill(plane, cv::RNG::UNIFORM, least, most);
   return plane;
 }
+
+// The rows of a plane, from `origin`.
+struct Window {
+  std::vector<const float*> table;
+  cv::Point origin;
+
+  explicit Window(const cv::Mat1f& plane, cv::Point at = {}) : table(plane.rows), origin(at) {
+    for (int y = 0; y < plane.rows; ++y) table[y] = plane[y];
+  }
+  Rows rows() const { return {&table[origin.y], origin.x}; }
+};
 
 template <class Check>
 void at_every_count(Check check) {
@@ -74,22 +85,59 @@ TEST(CellKernels, LogLuma) {
   });
 }
 
-TEST(CellKernels, SmoothHalveAndRespond) {
+TEST(CellKernels, SmoothAndHalve) {
   const auto plane = uniform_plane<float>(3, kPlaneWidth, -1, 1);
-  const std::array<Tap, 4> taps{{{-kPlaneWidth, 2}, {1, -1}, {0, 1}, {2, 1}}};
   at_every_count([&](int count) {
-    cv::Mat1f out(3, kPlaneWidth, 0.25F);
-    smooth(&plane(1, 1), kPlaneWidth, count, out[0]);
-    halve(plane[0], kPlaneWidth, count, out[1]);
-    respond(plane[1], taps, 2, true, count, out[2]);
+    cv::Mat1f out(4, kPlaneWidth);
+    smooth(Window(plane, {kLanes, 1}).rows(), count, out[0]);
+    halve(Window(plane).rows(), Summary::mean, count, out[1]);
+    halve(Window(plane).rows(), Summary::darkest, count, out[2]);
+    halve(Window(plane).rows(), Summary::brightest, count, out[3]);
     for (int x = 0; x < count; ++x) {
-      EXPECT_NEAR(out(0, x), plane.colRange(x, x + 3).dot(cv::Matx33f(1, 2, 1, 2, 4, 2, 1, 2, 1)) / 16, 1e-6);
-      EXPECT_NEAR(out(1, x), cv::mean(plane(cv::Rect(2 * x, 0, 2, 2)))[0], 1e-6);
-      EXPECT_NEAR(out(2, x),
-                  std::max(std::abs(2 * plane(0, x) - plane(1, x + 1)), std::abs(plane(1, x) + plane(1, x + 2))), 1e-6);
+      EXPECT_NEAR(out(0, x),
+                  plane.colRange(kLanes + x - 1, kLanes + x + 2).dot(cv::Matx33f(1, 2, 1, 2, 4, 2, 1, 2, 1)) / 16,
+                  1e-6);
+      const cv::Mat1f block = plane(cv::Rect(2 * x, 0, 2, 2));
+      EXPECT_NEAR(out(1, x), cv::mean(block)[0], 1e-6);
+      EXPECT_EQ(out(2, x), -*std::min_element(block.begin(), block.end()));
+      EXPECT_EQ(out(3, x), *std::max_element(block.begin(), block.end()));
     }
-    EXPECT_EQ(out(1, count), 0.25F);
-    EXPECT_EQ(out(2, count), 0.25F);
+  });
+}
+
+TEST(CellKernels, RespondAndSignCodes) {
+  const auto plane = uniform_plane<float>(3, kPlaneWidth, -1, 1);
+  const std::vector<Tap> taps{{0, -1, 2}, {1, 0, -1}, {0, 0, 1}, {2, 1, 1}};
+  const std::array<std::vector<Tap>, 2> filters{{{taps[0], taps[1]}, {taps[2], taps[3]}}};
+  at_every_count([&](int count) {
+    cv::Mat1f out(1, kPlaneWidth);
+    cv::Mat1b codes(1, kPlaneWidth);
+    respond(Window(plane, {0, 1}).rows(), taps, 2, true, count, out[0]);
+    sign_codes(Window(plane, {0, 1}).rows(), filters, count, codes[0]);
+    for (int x = 0; x < count; ++x) {
+      const float first = 2 * plane(0, x) - plane(1, x + 1), second = plane(1, x) + plane(2, x + 2);
+      EXPECT_NEAR(out(x), std::max(std::abs(first), std::abs(second)), 1e-6);
+      EXPECT_EQ(codes(x), (first >= 0 ? 1 : 0) + (second >= 0 ? 2 : 0));
+    }
+  });
+}
+
+TEST(CellKernels, Formulas) {
+  const auto plane = uniform_plane<float>(3, kPlaneWidth, 0, 2);
+  const Window a(plane), b(plane, {0, 1}), c(plane, {0, 2});
+  at_every_count([&](int count) {
+    const auto last_of = [&](Formula formula, const std::vector<Rows>& rows) {
+      cv::Mat1f out(1, kPlaneWidth);
+      combine(formula, rows, 0.5F, count, out[0]);
+      return 2 * out(count - 1);
+    };
+    const cv::Vec3f at(plane.col(count - 1).clone());
+    EXPECT_NEAR(last_of(Formula::difference, {a.rows(), b.rows()}), at[0] - at[1], 1e-6);
+    EXPECT_NEAR(last_of(Formula::square, {a.rows()}), at[0] * at[0], 1e-6);
+    EXPECT_NEAR(last_of(Formula::logarithm, {a.rows()}), std::log(at[0] + 1e-5), 3e-5);
+    EXPECT_NEAR(last_of(Formula::magnitude, {a.rows(), b.rows()}), std::hypot(at[0], at[1]), 1e-6);
+    EXPECT_NEAR(last_of(Formula::correlation, {a.rows(), b.rows(), c.rows()}),
+                at[2] / std::sqrt((at[0] + 1e-5) * (at[1] + 1e-5)), 1e-5);
   });
 }
 
@@ -99,7 +147,7 @@ TEST(CellKernels, PoolCells) {
   at_every_count([&](int count) {
     for (const int side : {1, 2, 4, 8}) {
       cv::Mat1f out(kPooledCount, kPlaneWidth, 0.0F);
-      pool_cells(&raw(1, 1), &smoothed(1, 1), kPlaneWidth, side, count, out[0]);
+      pool_cells(Window(raw, {1, 1}).rows(), Window(smoothed, {1, 1}).rows(), side, count, out[0], kPlaneWidth);
       for (const int cell : {0, count / 2, count - 1}) {
         const auto expected = pool_plainly(raw, smoothed, {1 + cell * side, 1, side, side});
         for (int measure = 0; measure < kPooledCount; ++measure)
@@ -112,28 +160,30 @@ TEST(CellKernels, PoolCells) {
 TEST(CellKernels, ProfilesAndTheirProducts) {
   const auto plane = uniform_plane<float>(8, kPlaneWidth, -1, 1);
   at_every_count([&](int count) {
-    cv::Mat1f columns(1, 8 * count);
-    cv::Mat1f rows(count, 8);
-    cv::Mat1f products(kGrainProducts, kPlaneWidth, 0.0F);
-    profile_cells(plane[0], kPlaneWidth, count, columns[0], rows[0], 8);
-    multiply_profiles(std::array{plane[0], plane[1], plane[2], plane[3], plane[4]}, count, products[0], kPlaneWidth);
-    for (int cell = 0; cell < count; ++cell) {
-      const auto row = [&](int y) { return plane(cv::Rect(8 * cell, y, 8, 1)); };
-      const cv::Mat above = row(0) + row(1), below = row(3) + row(4), change = row(2) - row(3);
-      EXPECT_NEAR(columns(8 * cell + 7), cv::mean(plane.col(8 * cell + 7))[0], 1e-6);
-      EXPECT_NEAR(rows(cell, 5), cv::mean(row(5))[0], 1e-6);
-      EXPECT_NEAR(products(kHereHere, cell), row(2).dot(row(2)) / 8, 1e-5);
-      EXPECT_NEAR(products(kAboveAbove, cell), above.dot(above) / 8, 1e-5);
-      EXPECT_NEAR(products(kBelowBelow, cell), below.dot(below) / 8, 1e-5);
-      EXPECT_NEAR(products(kAboveBelow, cell), above.dot(below) / 8, 1e-5);
-      EXPECT_NEAR(products(kChange, cell), change.dot(change) / 8, 1e-5);
+    cv::Mat1f means(1, kPlaneWidth);
+    means_of_eight(plane[5], count, means[0]);
+    EXPECT_NEAR(means(count - 1), cv::mean(plane(cv::Rect(8 * count - 8, 5, 8, 1)))[0], 1e-6);
+    for (const bool vertical : {true, false}) {
+      cv::Mat1f products(kGrainProducts, kPlaneWidth, 0.0F);
+      multiply_profiles(Window(plane, vertical ? cv::Point(0, 2) : cv::Point(2, 0)).rows(), vertical, count,
+                        products[0], kPlaneWidth);
+      for (int cell = 0; cell < count; ++cell) {
+        const auto profile = [&](int k) { return vertical ? plane(cv::Rect(8 * cell, k, 8, 1)) : plane.col(cell + k); };
+        const cv::Mat before = profile(0) + profile(1), after = profile(3) + profile(4),
+                      change = profile(2) - profile(3);
+        EXPECT_NEAR(products(kHereHere, cell), profile(2).dot(profile(2)) / 8, 1e-5);
+        EXPECT_NEAR(products(kBeforeBefore, cell), before.dot(before) / 8, 1e-5);
+        EXPECT_NEAR(products(kAfterAfter, cell), after.dot(after) / 8, 1e-5);
+        EXPECT_NEAR(products(kBeforeAfter, cell), before.dot(after) / 8, 1e-5);
+        EXPECT_NEAR(products(kChange, cell), change.dot(change) / 8, 1e-5);
+      }
     }
   });
 }
 
 TEST(CellKernels, Compress) {
   at_every_count([](int count) {
-    const auto values = uniform_plane<float>(1, count, -2, 2);
+    const auto values = uniform_plane<float>(1, count + kLanes, -2, 2);
     cv::Mat1s out(1, count + kLanes);
     compress(values[0], count, 0.01F, out[0]);
     for (int x = 0; x < count; ++x) {
@@ -143,24 +193,28 @@ TEST(CellKernels, Compress) {
 }
 
 TEST(CellKernels, Transpose) {
-  const auto values = uniform_plane<std::int16_t>(16, 24, -9000, 9000);
+  const auto values = uniform_plane<std::int16_t>(16, 32, -9000, 9000);
   on_every_target([&] {
     cv::Mat1s out(24, 16);
-    transpose(values[0], 16, 24, out[0]);
-    EXPECT_EQ(cv::norm(out, values.t()), 0);
+    transpose(values[0], 16, 24, 32, out[0]);
+    EXPECT_EQ(cv::norm(out, values.colRange(0, 24).t()), 0);
   });
 }
 
-TEST(CellKernels, Medians) {
+TEST(CellKernels, OrderStatistics) {
   at_every_count([](int count) {
-    const auto measures = uniform_plane<std::int16_t>(count + 1, 32, -12000, 12000);
-    std::vector<const std::int16_t*> cells(measures.rows);
-    for (int row = 0; row < measures.rows; ++row) cells[row] = measures[row];
-    cv::Mat1s median(1, 32);
-    medians(cells, 32, median[0]);
-    cv::Mat1s sorted;
-    cv::sort(measures, sorted, cv::SORT_EVERY_COLUMN);
-    EXPECT_EQ(cv::norm(median, sorted.row(count / 2)), 0);
+    for (const int depth : {16, 48}) {
+      const auto measures = uniform_plane<std::int16_t>(count, depth, -12000, 12000);
+      std::vector<const std::int16_t*> cells(measures.rows);
+      for (int row = 0; row < measures.rows; ++row) cells[row] = measures[row];
+      cv::Mat1s sorted;
+      cv::sort(measures, sorted, cv::SORT_EVERY_COLUMN);
+      for (const int rank : {0, count / 2, count - 1}) {
+        cv::Mat1s found(1, depth);
+        order_statistics(cells, rank, depth, found[0]);
+        EXPECT_EQ(cv::norm(found, sorted.row(rank)), 0);
+      }
+    }
   });
 }
 

@@ -65,6 +65,14 @@ TEST(CellTexture, ShowsNoSeamBetweenBlocks) {
   }
 }
 
+TEST(CellTexture, QuantilesAreThoseOfTheCells) {
+  const cv::Mat frame = noisy_surface({200, 168}, CV_8UC3);
+  cv::Mat1f sorted;
+  cv::sort(all_cell_features(frame).colRange(0, full_texture().cheap_features), sorted, cv::SORT_EVERY_COLUMN);
+  const std::vector<float> found = full_texture().map(frame, measure_capture(frame, false))->cheap_quantiles(0.75);
+  EXPECT_EQ(cv::norm(cv::Mat(found).t(), sorted.row(393)), 0);
+}
+
 TEST(CellTexture, FindsAPinholeInTheLastPartialCell) {
   cv::Mat frame = noisy_surface({605, 205});
   frame(cv::Rect(601, 201, 3, 3)) = 50;

@@ -86,12 +86,12 @@ TEST(ThreeBands, MeetAtTheirLimits) {
 
 TEST(NearestNeighbours, MatchAFullSort) {
   const Neighbours classifier{
-      .samples = noise(40, 3, 1), .grades = noise(40, 2, 2).cwiseAbs(), .k = 5, .fuzzifier = 1.7};
-  const Matrix queries = noise(45, 3, 3);
+      .samples = noise(600, 3, 1), .grades = noise(600, 2, 2).cwiseAbs(), .k = 5, .fuzzifier = 1.7};
+  const Matrix queries = noise(70, 3, 3);
   const Matrix found = classifier.class_memberships(queries);
   for (int query = 0; query < queries.rows(); ++query) {
     std::map<double, int> by_distance;
-    for (int row = 0; row < 40; ++row) by_distance[(classifier.samples.row(row) - queries.row(query)).norm()] = row;
+    for (int row = 0; row < 600; ++row) by_distance[(classifier.samples.row(row) - queries.row(query)).norm()] = row;
     by_distance.erase(std::next(by_distance.begin(), 5), by_distance.end());
     Vector sum = Vector::Zero(2);
     double weights = 0;
@@ -101,6 +101,15 @@ TEST(NearestNeighbours, MatchAFullSort) {
     }
     EXPECT_TRUE(close(found.row(query), sum / weights, 1e-12));
   }
+}
+
+TEST(NearestNeighbours, TiesGoToTheEarlierRowInAnyBatch) {
+  const Neighbours classifier{
+      .samples = noise(500, 2, 1).array().round(), .grades = noise(500, 2, 2).cwiseAbs(), .k = 3};
+  const Matrix queries = noise(70, 2, 3).array().round() + 0.5;
+  const Matrix found = classifier.class_memberships(queries);
+  for (int query = 0; query < queries.rows(); ++query)
+    EXPECT_TRUE(close(found.row(query), classifier.class_memberships(queries.row(query)), 1e-12));
 }
 
 TEST(NearestNeighbours, GiveATrainingSampleItsOwnGrades) {

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "every_target.hpp"
+#include "kilnsight/fuzzy/odds.hpp"
 #include "numeric/dense.hpp"
 
 namespace kilnsight::fuzzy {
@@ -39,18 +40,43 @@ double plain_loss(const Embedding& embedding, const Prototypes& prototypes, cons
 
 TEST(Dense, MatchesAPlainLoopOnEveryTarget) {
   std::mt19937 random(1);
-  for (const int rows : {1, 5, 6, 15}) {
+  for (const auto& size : {std::pair(1, 16), std::pair(5, 32), std::pair(8, 48), std::pair(19, 80)}) {
+    const int rows = size.first, width = size.second;
     const FloatMatrix left = normal_floats(7, rows, random);
-    const FloatMatrix right = normal_floats(7, 32, random);
-    const FloatMatrix bias = normal_floats(1, 32, random);
+    const FloatMatrix right = normal_floats(7, width, random);
+    const FloatMatrix bias = normal_floats(1, width, random);
     on_every_target([&] {
-      FloatMatrix out(rows, 32);
-      multiply(StridedMatrix{left.data(), 7, rows, rows}.transposed(), right.data(), 32, bias.data(), -0.5F,
+      FloatMatrix out(rows, width);
+      multiply(StridedMatrix{left.data(), 7, rows, rows}.transposed(), right.data(), width, bias.data(), -0.5F,
                out.data());
-      for (int cell = 0; cell < rows * 32; ++cell) {
-        double sum = bias(cell % 32);
-        for (int k = 0; k < 7; ++k) sum += left(k, cell / 32) * right(k, cell % 32);
-        ASSERT_NEAR(out(cell / 32, cell % 32), std::max(sum, -0.5), 1e-5);
+      for (int cell = 0; cell < rows * width; ++cell) {
+        double sum = bias(cell % width);
+        for (int k = 0; k < 7; ++k) sum += left(k, cell / width) * right(k, cell % width);
+        ASSERT_NEAR(out(cell / width, cell % width), std::max(sum, -0.5), 1e-5);
+      }
+    });
+  }
+}
+
+TEST(PrototypeOdds, FollowTheFormulaWhateverTheBatch) {
+  std::mt19937 random(2);
+  for (const int dimensions : {3, 16, 37}) {
+    const Prototypes prototypes{normal_floats(5, dimensions, random).cast<double>(), {0, 0, 1, 2, 2}, 3, 1.5};
+    const FloatMatrix points = normal_floats(21, dimensions, random);
+    on_every_target([&] {
+      PrototypeOdds together(prototypes, 30);
+      PrototypeOdds alone(prototypes, 30);
+      together.weigh(points);
+      for (int point = 0; point < points.rows(); ++point) {
+        Vector weights(6);
+        weights
+            << (prototypes.centres.rowwise() - points.row(point).cast<double>()).rowwise().squaredNorm().transpose(),
+            30;
+        weights = weights.array().pow(-2);
+        EXPECT_NEAR(together.log_odds(point), std::log(weights.tail(4).sum() / weights.head(2).sum()), 1e-5);
+        EXPECT_NEAR(together.memberships(point)(5), weights(5) / weights.sum(), 1e-6);
+        alone.weigh(points.row(point));
+        EXPECT_EQ(alone.log_odds(0), together.log_odds(point));
       }
     });
   }

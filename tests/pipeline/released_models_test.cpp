@@ -34,5 +34,12 @@ TEST(ReleasedModels, Format2KeepsItsVerdictsAndItsShapes) {
   EXPECT_TRUE(inspector.analyse(broken, "broken").mismatch);
 }
 
+TEST(ReleasedModels, Format4KeepsItsScoresAtEveryLevel) {
+  const Inspector inspector(Model::load(kReleased / "format-4.ksm"));
+  for (const auto& [name, score] : {std::pair("generated-good.jpg", -9.649), std::pair("generated-crack.jpg", 26.0)})
+    EXPECT_NEAR(inspector.decide(name, inspector.analyse_file({kReleased / name, name})).score.value_or(99), score,
+                0.01);
+}
+
 }  // namespace
 }  // namespace kilnsight

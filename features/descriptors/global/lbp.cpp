@@ -7,9 +7,10 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
-#include <opencv2/imgproc.hpp>
+#include <opencv2/core.hpp>
 
 #include "descriptors/global/image_stage.hpp"
+#include "descriptors/texture/kernels.hpp"
 
 namespace kilnsight::features {
 namespace {
@@ -24,44 +25,46 @@ constexpr std::array kLbpPatterns = {"bright spots",       "ends of bright lines
                                      "sharp dark corners", "ends of dark lines",   "dark spots or flat surface",
                                      "irregular grain"};
 
-/// A kernel that gives a neighbour, interpolated, less the centre. Its weights are whole numbers, small enough for
+/// A filter that gives a neighbour, interpolated, less the centre. Its weights are whole numbers, small enough for
 /// float sums of 8-bit pixels to be exact, so that a flat area gives exactly 0 with any instruction set.
-cv::Mat1f lbp_kernel(int radius, int neighbour) {
+std::vector<kernels::Tap> lbp_filter(int radius, int neighbour) {
   constexpr double kWeightSum = 1 << 16;
   const double angle = 2 * std::numbers::pi * neighbour / kLbpNeighbours;
-  const cv::Point2d position(radius + radius * std::cos(angle), radius - radius * std::sin(angle));
+  const cv::Point2d position(radius * std::cos(angle), -radius * std::sin(angle));
   const auto nearness = [](double distance) { return std::max(0.0, 1 - std::abs(distance)); };
-  cv::Mat1f kernel(2 * radius + 1, 2 * radius + 1);
-  for (int y = 0; y < kernel.rows; ++y) {
-    for (int x = 0; x < kernel.cols; ++x) {
-      kernel(y, x) = std::round(kWeightSum * nearness(x - position.x) * nearness(y - position.y));
+  std::vector<kernels::Tap> taps(1);
+  for (int y = -radius; y <= radius; ++y) {
+    for (int x = -radius; x <= radius; ++x) {
+      const auto weight =
+          static_cast<float>(std::round(kWeightSum * nearness(x - position.x) * nearness(y - position.y)));
+      if (weight == 0 || (x == 0 && y == 0)) continue;
+      taps.push_back({x, y, weight});
+      taps.front().weight -= weight;
     }
   }
-  kernel(radius, radius) -= cv::sum(kernel)[0];
-  return kernel;
+  return taps;
 }
 
-void count_lbp_codes(const ImageBand& band, int radius, std::span<int64_t> counts) {
-  const cv::Size size(band.grey.cols - 2 * radius, std::min(band.own_rows, band.grey.rows - 2 * radius));
-  if (size.empty()) return;
-  // The filter reads the real pixels around this view.
-  const cv::Mat centres = band.grey(cv::Rect({radius, radius}, size));
-  cv::Mat codes = cv::Mat::zeros(size, CV_8U);
-  cv::Mat difference;
-  cv::Mat bit;
-  for (int neighbour = 0; neighbour < kLbpNeighbours; ++neighbour) {
-    // Saturating to 16 bits keeps the sign.
-    cv::filter2D(centres, difference, CV_16S, lbp_kernel(radius, neighbour));
-    cv::compare(difference, 0, bit, cv::CMP_GE);
-    bit &= 1 << neighbour;
-    codes |= bit;
+void count_lbp_codes(const cv::Mat1f& grey, cv::Size size, int radius, std::span<int64_t> counts) {
+  std::array<std::vector<kernels::Tap>, kLbpNeighbours> filters;
+  for (int neighbour = 0; neighbour < kLbpNeighbours; ++neighbour)
+    filters.at(neighbour) = lbp_filter(radius, neighbour);
+  std::vector<const float*> rows(grey.rows);
+  for (int y = 0; y < grey.rows; ++y) rows[y] = grey[y];
+  std::vector<std::uint8_t> codes(grey.cols);
+  for (int y = 0; y < size.height; ++y) {
+    kernels::sign_codes({&rows[y + radius], radius}, filters, size.width, codes.data());
+    for (const std::uint8_t code : std::span(codes).first(size.width)) ++counts[code];
   }
-  for (const uint8_t code : std::span(codes.ptr(), codes.total())) ++counts[code];
 }
 
 void tally_lbp(const ImageBand& band, std::span<int64_t> tallies) {
+  cv::Mat1f grey = cv::Mat1f::zeros(band.grey.rows, band.grey.cols + kernels::kLanes);
+  band.grey.convertTo(grey.colRange(0, band.grey.cols), CV_32F);
   for (size_t k = 0; k < kLbpRadii.size(); ++k) {
-    count_lbp_codes(band, kLbpRadii[k], tallies.subspan(k * kLbpCodes, kLbpCodes));
+    const int radius = kLbpRadii[k];
+    const cv::Size size(band.grey.cols - 2 * radius, std::min(band.own_rows, band.grey.rows - 2 * radius));
+    if (!size.empty()) count_lbp_codes(grey, size, radius, tallies.subspan(k * kLbpCodes, kLbpCodes));
   }
 }
 

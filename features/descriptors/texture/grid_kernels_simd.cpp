@@ -16,30 +16,32 @@ namespace kilnsight::features::kernels::HWY_NAMESPACE {
 
 void compress_row(const float* values, int count, float knee, std::int16_t* out) {
   const Vec gain = all(1 / knee);
-  const auto compress_at = [&](const float* from, std::int16_t* to) HWY_ATTR {
-    const Vec value = load(from);
-    const Vec size = quick_log2(hn::MulAdd(hn::Abs(value), gain, all(1))) * all(kFixedPoint);
-    hn::StoreU(hn::DemoteTo(Shorts(), hn::NearestInt(hn::CopySign(size, value))), Shorts(), to);
-  };
-  int x = 0;
-  for (; x + kStep <= count; x += kStep) compress_at(values + x, out + x);
-  if (x >= count) return;
-  std::array<float, kLanes> tail{};
-  for (int lane = 0; lane < kStep && x + lane < count; ++lane) tail[lane] = values[x + lane];
-  compress_at(tail.data(), out + x);
+  for (int x = 0; x < count; x += kStep) {
+    prefetch_after(out + x);
+    const Vec value = load(values + x);
+    const Vec logarithm = hn::CopySignToAbs(quick_log2(hn::MulAdd(hn::Abs(value), gain, all(1))), value);
+    // Added to this, a number is rounded to a whole one, which stands in the low bits.
+    const Vec rounded = hn::MulAdd(logarithm, all(kFixedPoint), all(0x1.8p23F));
+    const auto low_bits =
+        hn::TruncateTo(hn::RebindToUnsigned<Shorts>(), hn::BitCast(hn::RebindToUnsigned<Ints>(), rounded));
+    hn::StoreU(hn::BitCast(Shorts(), low_bits), Shorts(), out + x);
+  }
 }
 
-void transpose_measures(const std::int16_t* values, int rows, int columns, std::int16_t* out) {
+void transpose_measures(const std::int16_t* values, int rows, int columns, std::ptrdiff_t step, std::int16_t* out) {
 #if HWY_TARGET == HWY_SCALAR
-  for (int k = 0; k < rows * columns; ++k) out[k % columns * rows + k / columns] = values[k];
+  for (int k = 0; k < rows * columns; ++k)
+    out[k % columns * rows + k / columns] = values[k / columns * step + k % columns];
 #else
   // Three perfect shuffles transpose eight vectors of eight.
   const hn::Full128<std::int16_t> tag;
   for (int x = 0; x < columns; x += 8) {
     for (int y = 0; y < rows; y += 8) {
+      prefetch_after(out + x * rows + 8 * y);
+      prefetch_after(out + x * rows + 8 * y + 32);
       hn::Vec<decltype(tag)> tile[4][8];
 #pragma GCC unroll 8
-      for (int k = 0; k < 8; ++k) tile[0][k] = hn::LoadU(tag, values + (y + k) * columns + x);
+      for (int k = 0; k < 8; ++k) tile[0][k] = hn::LoadU(tag, values + (y + k) * step + x);
 #pragma GCC unroll 12
       for (int step = 0; step < 12; ++step) {
         const int round = step / 4, k = step % 4;
@@ -53,24 +55,38 @@ void transpose_measures(const std::int16_t* values, int rows, int columns, std::
 #endif
 }
 
-// Bit by bit, the highest value with at most half of the cells below it.
-void median_measures(std::span<const std::int16_t* const> cells, int count, std::int16_t* out) {
-  const hn::CappedTag<std::int16_t, 2 * kLanes> tag;
-  const auto limit = hn::Set(tag, static_cast<std::int16_t>((cells.size() + 1) / 2));
-  for (int first = 0; first < count; first += static_cast<int>(hn::Lanes(tag))) {
-    auto median = hn::Set(tag, -(1 << 14));
+// Bit by bit, the highest value with at most `rank` of the cells below it. The last vector may overlap the one before.
+template <class Tag>
+HWY_INLINE void select_in(Tag tag, std::span<const std::int16_t* const> cells, int rank, int count, std::int16_t* out) {
+  const int lanes = static_cast<int>(hn::Lanes(tag));
+  for (int next = 0; next < count; next += lanes) {
+    const int first = std::min(next, count - lanes);
+    auto found = hn::Set(tag, -(1 << 14));
     for (int bit = 14; bit >= 0; --bit) {
-      const auto trial = median + hn::Set(tag, static_cast<std::int16_t>(1 << bit));
-      auto below = hn::Zero(tag);
-      for (const std::int16_t* cell : cells) below = below - hn::VecFromMask(tag, hn::LoadU(tag, cell + first) < trial);
-      median = hn::IfThenElse(below < limit, trial, median);
+      const auto trial = found + hn::Set(tag, static_cast<std::int16_t>(1 << bit));
+      // A difference's sign is the cheapest count. Two sums do not wait for each other.
+      const auto minus_one_if_below = [&](std::size_t cell) HWY_ATTR {
+        return hn::ShiftRight<15>(hn::LoadU(tag, cells[cell] + first) - trial);
+      };
+      auto spare = hn::Set(tag, static_cast<std::int16_t>(rank));
+      auto others = cells.size() % 2 == 1 ? minus_one_if_below(cells.size() - 1) : hn::Zero(tag);
+      for (std::size_t cell = 0; cell + 1 < cells.size(); cell += 2) {
+        spare = spare + minus_one_if_below(cell);
+        others = others + minus_one_if_below(cell + 1);
+      }
+      found = hn::IfThenElse(spare + others < hn::Zero(tag), found, trial);
     }
-    hn::StoreU(median, tag, out + first);
+    hn::StoreU(found, tag, out + first);
   }
 }
 
+void select_by_rank(std::span<const std::int16_t* const> cells, int rank, int count, std::int16_t* out) {
+  if (count < 2 * kLanes) return select_in(hn::CappedTag<std::int16_t, kLanes>(), cells, rank, count, out);
+  select_in(hn::CappedTag<std::int16_t, 2 * kLanes>(), cells, rank, count, out);
+}
+
 template <int kRadius>
-HWY_INLINE void mean_windows_of(const MeasureGrid& grid, int row, int first, int last, int count, const float* baseline,
+HWY_INLINE void mean_windows_of(const MeasureGrid grid, int row, int first, int last, int count, const float* baseline,
                                 float* out, std::ptrdiff_t out_stride) {
   constexpr int kSide = 2 * kRadius + 1;
   std::array<const std::int16_t*, kSide> rows{};
@@ -98,12 +114,13 @@ HWY_INLINE void mean_windows_of(const MeasureGrid& grid, int row, int first, int
   }
 }
 
-void mean_windows(const MeasureGrid& grid, int radius, int row, int first, int last, int count, const float* baseline,
+void mean_windows(const MeasureGrid grid, int radius, int row, int first, int last, int count, const float* baseline,
                   float* out, std::ptrdiff_t out_stride) {
   if (radius == 0) {
     for (int x = first; x < last; ++x, out += out_stride) {
       const std::int16_t* cell = grid.data + row * grid.row_step + x * grid.depth;
       for (int measure = 0; measure < count; measure += kStep) {
+        prefetch_after(cell + measure);
         store(
             hn::MulSub(to_floats(hn::LoadU(Shorts(), cell + measure)), all(1 / kFixedPoint), load(baseline + measure)),
             out + measure);
@@ -127,13 +144,13 @@ void compress(const float* values, int count, float knee, std::int16_t* out) {
 }
 
 HWY_EXPORT(transpose_measures);
-void transpose(const std::int16_t* values, int rows, int columns, std::int16_t* out) {
-  HWY_DYNAMIC_DISPATCH(transpose_measures)(values, rows, columns, out);
+void transpose(const std::int16_t* values, int rows, int columns, std::ptrdiff_t step, std::int16_t* out) {
+  HWY_DYNAMIC_DISPATCH(transpose_measures)(values, rows, columns, step, out);
 }
 
-HWY_EXPORT(median_measures);
-void medians(std::span<const std::int16_t* const> cells, int count, std::int16_t* out) {
-  HWY_DYNAMIC_DISPATCH(median_measures)(cells, count, out);
+HWY_EXPORT(select_by_rank);
+void order_statistics(std::span<const std::int16_t* const> cells, int rank, int count, std::int16_t* out) {
+  HWY_DYNAMIC_DISPATCH(select_by_rank)(cells, rank, count, out);
 }
 
 HWY_EXPORT(mean_windows);

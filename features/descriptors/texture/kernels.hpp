@@ -3,15 +3,25 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <vector>
 
-// The vector kernels of cell texture. Unless one says otherwise, it may read and write up to kSlack values past
-// `count`.
+// The vector kernels of texture. Unless one says otherwise, it reads and writes whole vectors, so rows need room
+// up to the next multiple of kLanes results.
 namespace kilnsight::features::kernels {
 
-inline constexpr int kLanes = 8;
-inline constexpr int kSlack = 4 * kLanes;
+inline constexpr int kLanes = 16;
+/// `respond` needs room up to the next multiple of this.
+inline constexpr int kLongestRun = 8 * kLanes;
 /// Measures are stored as 16-bit integers, in this many steps to the unit.
 inline constexpr float kFixedPoint = 1024;
+
+/// Rows of a plane, numbered from the one at hand.
+struct Rows {
+  const float* const* table = nullptr;
+  std::ptrdiff_t offset = 0;
+
+  const float* operator[](int row) const { return table[row] + offset; }
+};
 
 /// What is pooled over a cell at one scale. A crease is the Hessian's stronger eigenvalue, and a spot its weaker one.
 enum Pooled : std::uint8_t {
@@ -36,44 +46,60 @@ enum Pooled : std::uint8_t {
 void log_luma(const std::uint8_t* pixels, int channels, int count, float gain, float offset, float* out);
 void log_luma(const std::uint16_t* pixels, int channels, int count, float gain, float offset, float* out);
 
-/// One row of a 3 x 3 binomial blur; reads one value and one row to each side.
-void smooth(const float* row, std::ptrdiff_t stride, int count, float* out);
+/// One row of a 3 x 3 binomial blur; reads one vector and one row to each side.
+void smooth(Rows raw, int count, float* out);
 
-/// The means of 2 x 2 blocks of `row` and the next. Writes exactly `count`, a multiple of kLanes or not.
-void halve(const float* row, std::ptrdiff_t stride, int count, float* out);
+/// The darkest is the negative of the least.
+enum class Summary : std::uint8_t { mean, darkest, brightest };
 
-/// Every Pooled measure of `count` cells of `side` values (1, 2, 4 or 8), one measure in each row of `out`.
-/// `smoothed` needs a margin of one value; rows of `out` are `stride` apart too, and serve as scratch.
-void pool_cells(const float* raw, const float* smoothed, std::ptrdiff_t stride, int side, int count, float* out);
+/// Sums up `count` blocks of 2 x 2 values.
+void halve(Rows rows, Summary summary, int count, float* out);
 
-/// sign(x) log2(1 + |x| / knee) in fixed point. Reads exactly `count`, and writes up to the next multiple of kLanes.
-void compress(const float* values, int count, float knee, std::int16_t* out);
+/// The means of `count` runs of eight values.
+void means_of_eight(const float* row, int count, float* out);
 
-/// Both sides are multiples of kLanes.
-void transpose(const std::int16_t* values, int rows, int columns, std::int16_t* out);
-
-/// The lower median of each of `count` measures, over these cells. Reads and writes whole vectors of 2 * kLanes.
-void medians(std::span<const std::int16_t* const> cells, int count, std::int16_t* out);
+/// Every Pooled measure of `count` cells of `side` values (1, 2, 4 or 8), each measure `layer_step` from the next.
+/// `smoothed` needs a margin of one value.
+void pool_cells(Rows raw, Rows smoothed, int side, int count, float* out, std::ptrdiff_t layer_step);
 
 /// One term of a sparse filter.
 struct Tap {
-  std::ptrdiff_t offset = 0;
+  int x = 0;
+  int y = 0;
   float weight = 0;
 };
 
-/// The greatest response, or size of response, of the filters in `taps`, each `length` long. Writes exactly `count`.
-void respond(const float* row, std::span<const Tap> taps, std::size_t length, bool either_sign, int count, float* out);
+/// The greatest response, or size of response, of the filters in `taps`, each `length` long.
+void respond(Rows rows, std::span<const Tap> taps, std::size_t length, bool either_sign, int count, float* out);
 
-/// For a row of `count` cells of 8 x 8 values: the mean of each column, and the means of each cell's rows, side by
-/// side, and `cell_stride` from the next cell's. Writes no more than that.
-void profile_cells(const float* raw, std::ptrdiff_t stride, int count, float* columns, float* rows,
-                   std::ptrdiff_t cell_stride);
+/// Bit k of a code says whether the kth of up to eight filters responds with zero or more.
+void sign_codes(Rows rows, std::span<const std::vector<Tap>> filters, int count, std::uint8_t* codes);
 
-/// Means over a cell of products of column profiles: the cell's own, the two above it, and the two below it.
-enum GrainProduct : std::uint8_t { kHereHere, kAboveAbove, kBelowBelow, kAboveBelow, kChange, kGrainProducts };
+/// Added to an energy before it divides or its logarithm is taken.
+inline constexpr float kLeastEnergy = 1e-5F;
 
-/// Every GrainProduct of `count` cells, from five rows of profiles; rows of `out` serve as scratch.
-void multiply_profiles(std::span<const float* const, 5> rows, int count, float* out, std::ptrdiff_t stride);
+/// a - b; a²; ln(a), of an energy; the length of (a, b); and c / sqrt(a b), of two energies.
+enum class Formula : std::uint8_t { difference, square, logarithm, magnitude, correlation };
+
+/// `gain` times a formula of the rows a, b and c, or as many of them as it needs.
+void combine(Formula formula, std::span<const Rows> rows, float gain, int count, float* out);
+
+/// Means over a cell of products of profiles across the grain: the cell's own, the two before it along the grain, and
+/// the two after it.
+enum GrainProduct : std::uint8_t { kHereHere, kBeforeBefore, kAfterAfter, kBeforeAfter, kChange, kGrainProducts };
+
+/// Every GrainProduct of `count` cells. A cell's profile is eight values of a row for vertical grain, and of a column
+/// for horizontal grain.
+void multiply_profiles(Rows profiles, bool vertical, int count, float* out, std::ptrdiff_t layer_step);
+
+/// sign(x) log2(1 + |x| / knee) in fixed point.
+void compress(const float* values, int count, float knee, std::int16_t* out);
+
+/// Both sides are multiples of eight, and the rows of `values` are `step` apart.
+void transpose(const std::int16_t* values, int rows, int columns, std::ptrdiff_t step, std::int16_t* out);
+
+/// For each of `count` measures, the value that `rank` of these cells precede in order. There are under 2^15 cells.
+void order_statistics(std::span<const std::int16_t* const> cells, int rank, int count, std::int16_t* out);
 
 struct MeasureGrid {
   const std::int16_t* data = nullptr;

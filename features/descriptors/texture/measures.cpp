@@ -1,7 +1,6 @@
 #include "descriptors/texture/measures.hpp"
 
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <opencv2/core/utility.hpp>
@@ -9,9 +8,6 @@
 
 namespace kilnsight::features {
 namespace {
-
-// Differences in log2 brightness below this, about one grey level in 250, are not magnified.
-constexpr float kCompressionKnee = 0.006F;
 
 struct MeasureEntry {
   int measure;
@@ -110,35 +106,8 @@ MeasureSet select_measures(const std::vector<std::string>& stages, bool colour) 
   add_measures(set, used, true);
   set.wide = set.size();
   add_measures(set, used, false);
-  set.depth = static_cast<int>(cv::alignSize(std::max(set.size(), 1), 2 * kernels::kLanes));
+  set.depth = static_cast<int>(cv::alignSize(std::max(set.size(), 1), kernels::kLanes));
   return set;
-}
-
-MeasuredCells::MeasuredCells(const MeasureSet& measures, cv::Size size)
-    : set(measures),
-      grid(size),
-      values(size.height, static_cast<int>(cv::alignSize(size.width, kernels::kLanes)) * set.depth, CV_16S) {}
-
-void MeasuredCells::put(int measure, int row, int column, const float* cells, int count) {
-  if (!set.has(measure)) return;
-  kernels::compress(cells, count, kCompressionKnee,
-                    values.ptr<std::int16_t>(row) + set.slots.at(measure) * (values.cols / set.depth) + column);
-}
-
-cv::Mat MeasuredCells::by_cell() && {
-  const int width = values.cols / set.depth;
-  tbb::parallel_for(tbb::blocked_range<int>(0, values.rows, 64), [&](const tbb::blocked_range<int>& rows) {
-    std::vector<std::int16_t> by_measure(values.cols);
-    for (int row = rows.begin(); row < rows.end(); ++row) {
-      std::copy_n(values.ptr<std::int16_t>(row), set.size() * width, by_measure.begin());
-      kernels::transpose(by_measure.data(), set.depth, width, values.ptr<std::int16_t>(row));
-    }
-  });
-  return std::move(values);
-}
-
-void MeasuredCells::put(int measure, const cv::Mat& plane) {
-  for (int row = 0; row < plane.rows; ++row) put(measure, row, 0, plane.ptr<float>(row), plane.cols);
 }
 
 }  // namespace kilnsight::features

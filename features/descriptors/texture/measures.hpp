@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <opencv2/core/mat.hpp>
 #include <string>
 #include <vector>
 
@@ -9,9 +8,6 @@
 #include "kilnsight/features/descriptor.hpp"
 
 namespace kilnsight::features {
-
-/// The side of a cell, in pixels.
-inline constexpr int kCellSize = 8;
 
 /// Scales of 1, 2, 4 and 8 pixels.
 inline constexpr int kScales = 4;
@@ -59,7 +55,7 @@ struct MeasureSet {
   std::vector<Feature> names;
   /// How many of the first slots are also averaged over wide windows.
   int wide = 0;
-  /// Slots in a cell, with padding.
+  /// Slots in a cell, padded to a multiple of 16, as models store their signatures.
   int depth = 0;
 
   bool has(int measure) const { return slots.at(measure) != kUnused; }
@@ -67,22 +63,5 @@ struct MeasureSet {
 };
 
 MeasureSet select_measures(const std::vector<std::string>& stages, bool colour);
-
-/// The measures of a frame's cells, while they are being taken.
-struct MeasuredCells {
-  const MeasureSet& set;
-  cv::Size grid;
-  /// CV_16S, a row for each row of cells: one measure after another, each padded to whole vectors.
-  cv::Mat values;
-
-  MeasuredCells(const MeasureSet& measures, cv::Size size);
-
-  /// Compresses and stores one measure of `count` cells of a row, if it is wanted.
-  void put(int measure, int row, int column, const float* cells, int count);
-  void put(int measure, const cv::Mat& plane);
-
-  /// Reorders each row so that a cell's `set.depth` values lie side by side, and returns them.
-  cv::Mat by_cell() &&;
-};
 
 }  // namespace kilnsight::features

@@ -1,34 +1,37 @@
 #pragma once
 
-#include <opencv2/core/mat.hpp>
-#include <span>
 #include <vector>
 
-// Filters for small CV_32F planes, where OpenCV's own spend more on setting up than on filtering. Borders are mirrored.
+#include "descriptors/texture/plane_graph.hpp"
+
 namespace kilnsight::features {
 
-struct Weight {
-  cv::Point offset;
-  float weight = 0;
-};
-
 /// A filter that reads a few places.
-using SparseFilter = std::vector<Weight>;
+using SparseFilter = std::vector<kernels::Tap>;
 
 /// The mean of `count` places, `step` apart, around the centre.
 SparseFilter line_mean(int count, cv::Point step);
 
-/// The greatest response of these filters, which are all of one length, at each place; in size, if `either_sign`.
-cv::Mat strongest_response(const cv::Mat& plane, std::span<const SparseFilter> filters, bool either_sign = false);
+/// These weights on places `step` apart, around the centre.
+SparseFilter line_filter(std::initializer_list<float> weights, cv::Point step);
 
-inline cv::Mat response(const cv::Mat& plane, const SparseFilter& filter, bool either_sign = false) {
-  return strongest_response(plane, {&filter, 1}, either_sign);
-}
+/// A graph with the operations that measures are made of. Each adds a plane.
+class FilterGraph : public PlaneGraph {
+ public:
+  /// The greatest response of these filters, which are all of one length, at each place; in size, if `either_sign`.
+  Plane strongest_response(Plane plane, const std::vector<SparseFilter>& filters, bool either_sign = false,
+                           cv::BorderTypes border = cv::BORDER_REFLECT);
+  Plane response(Plane plane, const SparseFilter& filter, bool either_sign = false) {
+    return strongest_response(plane, {filter}, either_sign);
+  }
+  Plane box_mean(Plane plane, int side) {
+    return response(response(plane, line_mean(side, {1, 0})), line_mean(side, {0, 1}));
+  }
 
-inline cv::Mat row_mean(const cv::Mat& plane, int width) { return response(plane, line_mean(width, {1, 0})); }
+  Plane combine(kernels::Formula formula, std::initializer_list<Plane> planes, float gain = 1);
+  Plane difference(Plane one, Plane other) { return combine(kernels::Formula::difference, {one, other}); }
 
-inline cv::Mat box_mean(const cv::Mat& plane, int side) {
-  return response(row_mean(plane, side), line_mean(side, {0, 1}));
-}
+  Plane halve(Plane plane, kernels::Summary summary);
+};
 
 }  // namespace kilnsight::features

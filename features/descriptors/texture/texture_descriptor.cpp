@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <opencv2/core.hpp>
 
-#include "descriptors/texture/planar.hpp"
+#include "descriptors/texture/cell_gauge.hpp"
 #include "kilnsight/features/outline.hpp"
 
 namespace kilnsight::features {
@@ -51,15 +51,16 @@ std::vector<std::int16_t> median_cell(const cv::Mat& measures, std::span<const c
     }
   }
   std::vector<std::int16_t> median(depth);
-  if (!sample.empty()) kernels::medians(sample, depth, median.data());
+  if (!sample.empty()) kernels::order_statistics(sample, static_cast<int>(sample.size() - 1) / 2, depth, median.data());
   return median;
 }
 
 class TextureMap : public FeatureMap {
  public:
-  TextureMap(const cv::Mat& frame, const Capture& capture, const MeasureSet& set, int stride);
+  TextureMap(const cv::Mat& frame, const Capture& capture, const MeasureSet& set, const CellGauge& gauge, int stride);
 
   void describe(int row, cv::Range columns, int count, float* features) const override;
+  std::vector<float> cheap_quantiles(double share) const override;
 
  private:
   const MeasureSet& set_;
@@ -71,9 +72,10 @@ class TextureMap : public FeatureMap {
   std::vector<cv::Range> column_spans_;
 };
 
-TextureMap::TextureMap(const cv::Mat& frame, const Capture& capture, const MeasureSet& set, int stride)
+TextureMap::TextureMap(const cv::Mat& frame, const Capture& capture, const MeasureSet& set, const CellGauge& gauge,
+                       int stride)
     : set_(set), stride_(stride) {
-  cell_size = {kCellSize, kCellSize};
+  cell_size = kCellSpacing;
   const cv::Size grid = cell_grid(frame.size(), cell_size);
   const std::vector<cv::Range> spans = part_spans(capture.outline, frame.size());
 
@@ -84,16 +86,16 @@ TextureMap::TextureMap(const cv::Mat& frame, const Capture& capture, const Measu
   }
   inside = cv::Mat::zeros(grid, CV_8U);
   column_spans_.assign(grid.width, {grid.height, 0});
+  cv::Range part_rows(0, 0);
   for (int row = 0; row < grid.height; ++row) {
+    if (!row_spans_[row].empty()) part_rows = joined(part_rows, {row, row + 1});
     std::fill_n(inside.ptr(row) + row_spans_[row].start, row_spans_[row].size(), 255);
     for (cv::Range& rows : std::span(column_spans_).subspan(row_spans_[row].start, row_spans_[row].size())) {
       rows = {std::min(rows.start, row), row + 1};
     }
   }
 
-  MeasuredCells cells(set, grid);
-  measure_planes(frame, spans, measure_pyramid(frame, capture, spans, cells), cells);
-  measures_ = std::move(cells).by_cell();
+  measures_ = gauge.measure(Surface(frame, capture, spans), part_rows);
 
   const std::vector<std::int16_t> median = median_cell(measures_, row_spans_, set.depth);
   for (const std::int16_t value : median) signature.push_back(value / kernels::kFixedPoint);
@@ -125,9 +127,28 @@ void TextureMap::describe(int row, cv::Range columns, int count, float* features
   }
 }
 
+std::vector<float> TextureMap::cheap_quantiles(double share) const {
+  constexpr int kMostCells = 4096;
+  const int spacing = (1 + static_cast<int>(inside.total()) / kMostCells) | 1;
+  std::vector<const std::int16_t*> sample;
+  for (int row = 0, column = 0; row < inside.rows; ++row, column -= inside.cols) {
+    for (; column < inside.cols; column += spacing) {
+      if (inside(row, column) != 0) sample.push_back(measures_.ptr<std::int16_t>(row) + column * set_.depth);
+    }
+  }
+  std::vector<float> quantiles(set_.size());
+  if (sample.empty()) return quantiles;
+  std::vector<std::int16_t> values(set_.depth);
+  kernels::order_statistics(sample, static_cast<int>(std::lround(share * static_cast<double>(sample.size() - 1))),
+                            set_.depth, values.data());
+  for (int k = 0; k < set_.size(); ++k) quantiles[k] = values[k] / kernels::kFixedPoint - signature[k];
+  return quantiles;
+}
+
 class TextureDescriptor : public Descriptor {
  public:
-  TextureDescriptor(const std::vector<std::string>& stages, bool colour) : set_(select_measures(stages, colour)) {
+  TextureDescriptor(const std::vector<std::string>& stages, bool colour)
+      : set_(select_measures(stages, colour)), gauge_(set_) {
     for (const Context& context : kContexts) {
       for (const Feature& measure : std::span(set_.names).first(measures_in(context, set_))) {
         features.push_back({measure.name + context.suffix, measure.meaning + context.words});
@@ -142,11 +163,12 @@ class TextureDescriptor : public Descriptor {
   }
 
   std::unique_ptr<FeatureMap> map(const cv::Mat& frame, const Capture& capture) const override {
-    return std::make_unique<TextureMap>(frame, capture, set_, stride);
+    return std::make_unique<TextureMap>(frame, capture, set_, gauge_, stride);
   }
 
  private:
   MeasureSet set_;
+  CellGauge gauge_;
 };
 
 }  // namespace

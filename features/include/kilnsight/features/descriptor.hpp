@@ -25,6 +25,9 @@ class FeatureMap {
   /// Writes at least the first `count` features of the cells `columns` of a row, Descriptor::stride floats apart.
   virtual void describe(int row, cv::Range columns, int count, float* features) const = 0;
 
+  /// A quantile of each cheap feature, over a sample of the cells that are inside.
+  virtual std::vector<float> cheap_quantiles(double /*share*/) const { return {}; }
+
   /// In the pixels that the descriptor was given.
   cv::Size cell_size;
   /// Non-zero for each cell that holds some of the part.

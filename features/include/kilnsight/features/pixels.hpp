@@ -23,12 +23,12 @@ inline float luma_at(const cv::Mat& frame, int x, int y) {
 
 /// The blue, green and red of one pixel, from 0 to 1; all equal in a grey frame.
 inline cv::Vec3f colour_at(const cv::Mat& frame, int x, int y) {
-  const auto colour = [&](const auto* pixel, float white) {
+  const auto colour = [&](const auto* pixel, float unit) {
     const int step = frame.channels() == 1 ? 0 : 1;
-    return cv::Vec3f(pixel[0] / white, pixel[step] / white, pixel[2 * step] / white);
+    return cv::Vec3f(pixel[0] * unit, pixel[step] * unit, pixel[2 * step] * unit);
   };
-  return frame.depth() == CV_8U ? colour(frame.ptr<std::uint8_t>(y, x), 255)
-                                : colour(frame.ptr<std::uint16_t>(y, x), 65535);
+  return frame.depth() == CV_8U ? colour(frame.ptr<std::uint8_t>(y, x), 1.0F / 255)
+                                : colour(frame.ptr<std::uint16_t>(y, x), 1.0F / 65535);
 }
 
 /// Between two greys, their difference.

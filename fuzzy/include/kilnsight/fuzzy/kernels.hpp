@@ -43,7 +43,12 @@ void to_memberships(const float* distances, std::size_t rows, std::size_t count,
 void to_memberships(const double* distances, std::size_t rows, std::size_t count, double m, double* memberships);
 
 /// Raises degrees from 0 to 1 to a positive power, in place.
+void raise_degrees(float* degrees, std::size_t size, double exponent);
 void raise_degrees(double* degrees, std::size_t size, double exponent);
+
+/// (value − offset) · gain for `rows` × `count` values, whose rows start `step` apart, into contiguous ones.
+void standardise(const float* values, std::size_t rows, std::size_t step, std::size_t count, const float* offsets,
+                 const float* gains, float* out);
 
 /// sums[d][j] = Σ_i samples[i][d] · weights[i][j], from `rows` × `dimensions` samples and `rows` × `count` weights.
 void weighted_sums(const double* samples, const double* weights, std::size_t rows, std::size_t dimensions,
