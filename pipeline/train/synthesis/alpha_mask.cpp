@@ -65,14 +65,26 @@ Path line_path(cv::Point2d start, double angle, double length, bool wanders, cv:
   return path;
 }
 
+// A sketch with one pixel for each cell tells, at a hundredth of the cost of drawing a mask.
+bool crosses_taken_cells(const Path& path, bool filled, const Room& room) {
+  std::vector<std::vector<cv::Point>> cells(1);
+  for (const cv::Point2d point : path)
+    cells[0].emplace_back(cvFloor(point.x / room.cell.width), cvFloor(point.y / room.cell.height));
+  cv::Mat1b sketch = cv::Mat1b::zeros(room.taken.size());
+  filled ? cv::fillPoly(sketch, cells, 255) : cv::polylines(sketch, cells, false, 255);
+  return cv::countNonZero(sketch & room.taken) > 0;
+}
+
 // Draws at twice the resolution, for soft edges and thin lines, or coarsely where the blur is wide. A `width` of zero
 // fills the path. However blurred, the mask's peak is one, and a line fades to `tip` at its end.
-AlphaMask rasterise(const Path& path, double width, double blur, cv::Size frame, double tip = 1) {
+AlphaMask rasterise(const Path& path, double width, double blur, const Room& room, double tip = 1) {
   constexpr int kFraction = 4;
   const int margin = cvCeil(width + 2.5 * blur + 1);
   const cv::Rect tight = cv::boundingRect(std::vector<cv::Point2f>(path.begin(), path.end()));
-  const cv::Rect box = (tight - cv::Point(margin, margin) + cv::Size(2 * margin, 2 * margin)) & cv::Rect({}, frame);
-  if (box.empty()) return {};
+  const cv::Rect box =
+      (tight - cv::Point(margin, margin) + cv::Size(2 * margin, 2 * margin)) & cv::Rect({}, room.frame);
+  constexpr int kLargeArea = 256 * 256;
+  if (box.empty() || (box.area() > kLargeArea && crosses_taken_cells(path, width == 0, room))) return {};
 
   const double scale = blur > 4 ? 2 / blur : 2;
   std::vector<cv::Point> points;
@@ -88,15 +100,16 @@ AlphaMask rasterise(const Path& path, double width, double blur, cv::Size frame,
   AlphaMask mask{box};
   drawn.convertTo(mask.alpha, CV_32F);
   cv::GaussianBlur(mask.alpha, mask.alpha, {}, blur * std::min(1.0, scale));
-  if (scale < 1) cv::resize(mask.alpha, mask.alpha, box.size());
-  const double peak = cv::norm(mask.alpha, cv::NORM_INF);
+  double peak = 0;
+  cv::minMaxIdx(mask.alpha, nullptr, &peak);
   if (peak < 25) return {};
   mask.alpha /= peak;
+  if (scale < 1) cv::resize(mask.alpha, mask.alpha, box.size());
   return mask;
 }
 
 // Cracks often start at an edge, or run along one. Many lines follow the grain, where they are hardest to see.
-AlphaMask place_line(const DefectParameters& defect, cv::Size frame, const features::Outline& outline,
+AlphaMask place_line(const DefectParameters& defect, const Room& room, const features::Outline& outline,
                      cv::RNG& random) {
   const double place = random.uniform(0.0, 1.0);
   cv::Point2d start = place < 0.4 ? point_on_outline(outline, random) : point_inside(outline, 0, random);
@@ -115,24 +128,24 @@ AlphaMask place_line(const DefectParameters& defect, cv::Size frame, const featu
   }
   const bool is_crack = defect.kind == DefectKind::crack;
   return rasterise(line_path(start, angle, defect.size, is_crack && !along_edge, random), defect.width, defect.blur,
-                   frame, is_crack ? random.uniform(0.3, 1.0) : 1);
+                   room, is_crack ? random.uniform(0.3, 1.0) : 1);
 }
 
 // Across the whole part; or all of one side of it.
-AlphaMask place_band(const DefectParameters& defect, cv::Size frame, const features::Outline& outline,
+AlphaMask place_band(const DefectParameters& defect, const Room& room, const features::Outline& outline,
                      cv::RNG& random) {
   const cv::Point2d along = heading(outline.pose.angle * CV_PI / 180 + CV_PI / 2 * random.uniform(0, 4) +
                                     (chance(random, 0.7) ? 0 : random.uniform(0.0, CV_PI)));
-  const double far = frame.width + frame.height;
+  const double far = room.frame.width + room.frame.height;
   const cv::Point2d middle = point_inside(outline, defect.size / 2, random);
   const cv::Point2d across = cv::Point2d(-along.y, along.x) * (chance(random, 0.3) ? far : defect.size);
   const Path path{middle - along * far, middle + along * far, middle + along * far + across,
                   middle - along * far + across};
-  return rasterise(path, 0, std::max(defect.blur, defect.size * log_uniform(random, 0.05, 0.4)), frame);
+  return rasterise(path, 0, std::max(defect.blur, defect.size * log_uniform(random, 0.05, 0.4)), room);
 }
 
 // Along one of the part's axes, with sharp edges.
-AlphaMask place_stripe(const DefectParameters& defect, cv::Size frame, const features::Outline& outline,
+AlphaMask place_stripe(const DefectParameters& defect, const Room& room, const features::Outline& outline,
                        cv::RNG& random) {
   const bool upright = chance(random, 0.5);
   const cv::Point2d across = heading(outline.pose.angle * CV_PI / 180 + (upright ? 0 : CV_PI / 2));
@@ -140,7 +153,7 @@ AlphaMask place_stripe(const DefectParameters& defect, cv::Size frame, const fea
   const cv::Point2d along = cv::Point2d(-across.y, across.x) * ((upright ? size.height : size.width) / 2);
   const cv::Point2d middle =
       cv::Point2d(outline.pose.center) + across * (random.uniform(-0.48, 0.48) * (upright ? size.width : size.height));
-  return rasterise({middle - along, middle + along}, defect.size, defect.blur, frame);
+  return rasterise({middle - along, middle + along}, defect.size, defect.blur, room);
 }
 
 }  // namespace
@@ -162,17 +175,17 @@ cv::Point2d random_place(const features::Outline& outline, cv::RNG& random) {
   return edge + (inside - edge) * std::min(1.0, log_uniform(random, 4, 30) / (cv::norm(inside - edge) + 1));
 }
 
-AlphaMask place_defect(const DefectParameters& defect, cv::Size frame, const features::Outline& outline,
+AlphaMask place_defect(const DefectParameters& defect, const Room& room, const features::Outline& outline,
                        cv::RNG& random) {
   const auto blob = [&](cv::Point2d centre, double most_stretch, double blur) {
-    return rasterise(blob_path(centre, defect.size, most_stretch, random), 0, blur, frame);
+    return rasterise(blob_path(centre, defect.size, most_stretch, random), 0, blur, room);
   };
   switch (defect.kind) {
     case DefectKind::spot:
       return blob(random_place(outline, random), 3, defect.blur);
     case DefectKind::scratch:
     case DefectKind::crack:
-      return place_line(defect, frame, outline, random);
+      return place_line(defect, room, outline, random);
     case DefectKind::chip:
       return blob(chance(random, 0.25) ? corner_of_outline(outline, random) : point_on_outline(outline, random), 5,
                   defect.blur);
@@ -182,9 +195,9 @@ AlphaMask place_defect(const DefectParameters& defect, cv::Size frame, const fea
     case DefectKind::stain:
       return blob(point_inside(outline, 0, random), 2, defect.size * random.uniform(0.1, 0.35));
     case DefectKind::band:
-      return place_band(defect, frame, outline, random);
+      return place_band(defect, room, outline, random);
     case DefectKind::stripe:
-      return place_stripe(defect, frame, outline, random);
+      return place_stripe(defect, room, outline, random);
     case DefectKind::bald:
     case DefectKind::rough:
       return blob(point_inside(outline, 0, random), 2, random.uniform(1.0, 4.0));

@@ -2,6 +2,7 @@
 
 #include <xxhash.h>
 
+#include <numeric>
 #include <opencv2/imgproc.hpp>
 
 #include "kilnsight/features/descriptor.hpp"
@@ -175,12 +176,18 @@ Scene varied_scene(const features::ImagePyramid::Level& level, const TrainingFra
   const double power = std::exp(random.uniform(-0.3, 0.3));
   const double white = frame.depth() == CV_8U ? 255 : 65535;
   const double middle = std::max(source.seen.capture.exposure.brightness * white, 1.0);
-  cv::Mat levels;
-  frame.convertTo(levels, CV_32F, 1 / middle, 1e-3);
-  cv::pow(levels, power, levels);
-  cv::resize(levels, levels, {}, scale, scale, cv::INTER_CUBIC);
+  cv::Mat1f curve(1, static_cast<int>(white) + 1);
+  std::iota(curve.begin(), curve.end(), 0.0F);
+  cv::pow(curve / middle + 1e-3, power, curve);
+  cv::Mat table;
+  curve.convertTo(table, frame.depth(), middle);
   cv::Mat varied;
-  levels.convertTo(varied, frame.type(), middle);
+  cv::resize(frame, varied, {}, scale, scale, cv::INTER_CUBIC);
+  if (frame.depth() == CV_8U) {
+    cv::LUT(varied, table, varied);
+  } else {
+    for (std::uint16_t& value : cv::Mat1w(varied.reshape(1))) value = table.at<std::uint16_t>(value);
+  }
 
   features::Capture capture = level.capture;
   capture.outline = capture.outline.moved(scale);
@@ -200,7 +207,11 @@ Canvas canvas_of(const TrainingFrame& source, const features::Descriptor& descri
 
 bool add_synthetic_defect(const DefectParameters& defect, int label, Scene& scene, cv::RNG& random) {
   return add_defect(
-      label, scene, [&] { return place_defect(defect, scene.frame.size(), scene.capture.outline, random); },
+      label, scene,
+      [&] {
+        return place_defect(defect, {scene.frame.size(), scene.cell_size, scene.doubtful}, scene.capture.outline,
+                            random);
+      },
       [&](const AlphaMask& mask) { paint(defect, mask, scene.frame, random); });
 }
 

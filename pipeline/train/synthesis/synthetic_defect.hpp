@@ -52,8 +52,15 @@ cv::Point2d point_inside(const features::Outline& outline, double margin, cv::RN
 /// Anywhere on the part, and more often near its edge, where there is little surface but many kinds of it.
 cv::Point2d random_place(const features::Outline& outline, cv::RNG& random);
 
-/// A random shape and place on the part; the box is empty if the shape missed the frame.
-AlphaMask place_defect(const DefectParameters& defect, cv::Size frame, const features::Outline& outline,
+/// Where defects may go: a frame, less the cells that others have taken.
+struct Room {
+  cv::Size frame;
+  cv::Size cell;
+  cv::Mat1b taken;
+};
+
+/// A random shape and place on the part. The box is empty if it missed the frame, or is large and plainly has no room.
+AlphaMask place_defect(const DefectParameters& defect, const Room& room, const features::Outline& outline,
                        cv::RNG& random);
 
 void paint(const DefectParameters& defect, const AlphaMask& mask, cv::Mat& frame, cv::RNG& random);
