@@ -8,19 +8,28 @@ find_package(yaml-cpp REQUIRED)
 pkg_check_modules(crypto REQUIRED IMPORTED_TARGET GLOBAL libcrypto)
 pkg_check_modules(hwy REQUIRED IMPORTED_TARGET GLOBAL libhwy)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
+pkg_check_modules(msgpack REQUIRED IMPORTED_TARGET GLOBAL msgpack)
 pkg_check_modules(icu REQUIRED IMPORTED_TARGET GLOBAL icu-uc)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET GLOBAL re2)
 pkg_check_modules(pugixml REQUIRED IMPORTED_TARGET GLOBAL pugixml)
 pkg_check_modules(codecs REQUIRED IMPORTED_TARGET GLOBAL libjpeg libpng libtiff-4>=4.5 libexif)
 
-# Debian ships OpenCV's CMake package only with all of its modules; three are enough here.
+# Debian ships OpenCV's CMake package only with all of its modules. A program with the property KILNSIGHT_STATIC_OPENCV
+# gets the module's archive, and must link what that needs.
 find_path(KILNSIGHT_OPENCV_HEADERS opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
-foreach(module core imgproc imgcodecs)
-  if(NOT TARGET OpenCV::${module})
-    find_library(KILNSIGHT_OPENCV_${module} opencv_${module} REQUIRED)
-    add_library(OpenCV::${module} UNKNOWN IMPORTED GLOBAL)
-    set_target_properties(OpenCV::${module} PROPERTIES
-      IMPORTED_LOCATION ${KILNSIGHT_OPENCV_${module}}
-      INTERFACE_INCLUDE_DIRECTORIES ${KILNSIGHT_OPENCV_HEADERS})
+function(kilnsight_import_opencv module)
+  if(TARGET OpenCV::${module})
+    return()
   endif()
-endforeach()
+  find_library(KILNSIGHT_OPENCV_${module} opencv_${module} REQUIRED)
+  set(shared ${KILNSIGHT_OPENCV_${module}})
+  cmake_path(REPLACE_EXTENSION shared .a OUTPUT_VARIABLE archive)
+  add_library(OpenCV::${module} INTERFACE IMPORTED GLOBAL)
+  target_include_directories(OpenCV::${module} INTERFACE ${KILNSIGHT_OPENCV_HEADERS})
+  target_link_libraries(OpenCV::${module} INTERFACE
+    $<IF:$<BOOL:$<TARGET_PROPERTY:KILNSIGHT_STATIC_OPENCV>>,${archive},${shared}> ${ARGN})
+endfunction()
+kilnsight_import_opencv(core)
+kilnsight_import_opencv(imgproc OpenCV::core)
+# Only for the libraries' users, and the tests.
+kilnsight_import_opencv(imgcodecs OpenCV::imgproc)

@@ -5,9 +5,9 @@
 #include "base/text.hpp"
 #include "commands.hpp"
 #include "console.hpp"
+#include "io/images/encoders.hpp"
 #include "kilnsight/pipeline/error.hpp"
 #include "options.hpp"
-#include "report/pictures/pictures.hpp"
 
 namespace kilnsight::cli {
 namespace {

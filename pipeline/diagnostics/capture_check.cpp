@@ -7,10 +7,10 @@
 #include "checks/observation.hpp"
 #include "diagnostics/each_page.hpp"
 #include "diagnostics/photograph.hpp"
+#include "io/images/encoders.hpp"
 #include "kilnsight/features/capture.hpp"
 #include "kilnsight/fuzzy/quantile.hpp"
 #include "report/pictures/canvas.hpp"
-#include "report/pictures/pictures.hpp"
 
 namespace kilnsight {
 namespace {

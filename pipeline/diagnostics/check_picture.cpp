@@ -18,8 +18,9 @@ void mark_clipped_pixels(cv::Mat& picture, const cv::Mat& frame, const std::vect
   cv::Mat part = cv::Mat::zeros(picture.size(), CV_8U);
   if (!outline.empty()) cv::fillConvexPoly(part, outline, 255);
   const auto mark = [&](const cv::Mat& clipped, const cv::Scalar& colour) {
+    if (cv::countNonZero(clipped) == 0) return;
     cv::Mat shown;
-    cv::resize(clipped, shown, picture.size(), 0, 0, cv::INTER_AREA);
+    cv::resize(viewable(clipped, std::max(picture.cols, picture.rows)), shown, picture.size(), 0, 0, cv::INTER_NEAREST);
     picture.setTo(colour, shown & part);
   };
   mark(grey > features::kPureWhite * white, {255, 0, 255});

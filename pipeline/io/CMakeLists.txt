@@ -7,7 +7,7 @@ kilnsight_folder(
     datasets/labels/yolo_selection.cpp datasets/labels/yolo_text.cpp datasets/masks/legend.cpp
     datasets/masks/mask_files.cpp datasets/masks/mask_pixels.cpp datasets/masks/mask_set.cpp images/decode_bmp.cpp
     images/decode_jpeg.cpp images/decode_png.cpp images/decode_pnm.cpp images/decode_tiff.cpp images/decoders.cpp
-    images/file_types.cpp images/frame.cpp images/image_file.cpp
+    images/encode_tiff.cpp images/encoders.cpp images/file_types.cpp images/frame.cpp images/image_file.cpp
   USES kilnsight_base
-  LINKS kilnsight_config OpenCV::imgproc OpenCV::imgcodecs PkgConfig::codecs PkgConfig::crypto PkgConfig::icu
+  LINKS kilnsight_config OpenCV::imgproc PkgConfig::codecs PkgConfig::crypto PkgConfig::icu
     PkgConfig::pugixml PkgConfig::re2)

@@ -10,6 +10,7 @@
 #include "config/camera_file.hpp"
 #include "kilnsight/features/image_texture.hpp"
 #include "kilnsight/pipeline/error.hpp"
+#include "model/message_pack.hpp"
 #include "model/migration.hpp"
 #include "model/model_json.hpp"
 
@@ -42,35 +43,7 @@ std::map<std::string, int> stage_versions(const ModelData& model) {
   return versions;
 }
 
-// Reads a body for what the library does not bound: nesting, on which it recurses, and floats too large for the
-// integers that it may cast them to.
-class BodyBounds : public nlohmann::json::json_sax_t {
- public:
-  bool start_object(std::size_t) override { return ++depth_ <= 16; }
-  bool start_array(std::size_t) override { return ++depth_ <= 16; }
-  bool end_object() override { return --depth_ >= 0; }
-  bool end_array() override { return --depth_ >= 0; }
-  bool key(std::string& name) override {
-    squared_distance_ = name == "reach" || name == "noise_distance";
-    return true;
-  }
-  bool number_float(double value, const std::string&) override {
-    return squared_distance_ || std::abs(value) < INT32_MAX;
-  }
-  bool null() override { return true; }
-  bool boolean(bool) override { return true; }
-  bool number_integer(std::int64_t) override { return true; }
-  bool number_unsigned(std::uint64_t) override { return true; }
-  bool string(std::string&) override { return true; }
-  bool binary(binary_t&) override { return true; }
-  bool parse_error(std::size_t, const std::string&, const nlohmann::json::exception&) override { return false; }
-
- private:
-  int depth_ = 0;
-  bool squared_distance_ = false;
-};
-
-// The faces' pictures follow the map, since the library would read them a byte at a time.
+// The faces' pictures follow the map.
 Prints read_prints(const nlohmann::json& listed, std::string_view bytes) {
   std::vector<StoredFace> faces = listed;
   for (auto k = std::ssize(faces) - 1; k >= 0; --k) {
@@ -83,11 +56,7 @@ Prints read_prints(const nlohmann::json& listed, std::string_view bytes) {
 }
 
 ModelData read_model_body(std::string_view bytes, std::uint32_t format, const std::string& source) {
-  if (BodyBounds bounds;
-      !nlohmann::json::sax_parse(bytes, &bounds, nlohmann::json::input_format_t::msgpack, /*strict=*/false)) {
-    throw std::invalid_argument("it is malformed, or its nesting or a number is out of bounds");
-  }
-  nlohmann::json body = nlohmann::json::from_msgpack(bytes, /*strict=*/false);
+  nlohmann::json body = read_message_pack(bytes);
   migrate_model(body, format);
   ModelData model = body.get<ModelData>();
   model.recipe = parse_recipe(body.at("recipe"), source);

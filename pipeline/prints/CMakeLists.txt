@@ -1,4 +1,4 @@
 kilnsight_folder(
   SOURCES prints.cpp
   USES kilnsight_checks
-  LINKS kilnsight_io OpenCV::imgcodecs)
+  LINKS kilnsight_io)

@@ -1,8 +1,8 @@
 #include "prints/prints.hpp"
 
 #include <algorithm>
-#include <opencv2/imgcodecs.hpp>
 
+#include "io/images/encoders.hpp"
 #include "io/images/image_file.hpp"
 
 namespace kilnsight {
@@ -28,10 +28,8 @@ constexpr int kFaceQuality = 95;
 StoredFace StoredFace::of(int number, const features::FaceAverage& average, const features::Corners& corners,
                           const features::Lab& tint) {
   const cv::Mat1b planes = average.planes();
-  std::vector<std::uint8_t> bytes;
-  cv::imencode(".jpg", planes, bytes, {cv::IMWRITE_JPEG_QUALITY, kFaceQuality});
-  return {number, {bytes.begin(), bytes.end()}, corners, average.shown(), features::print_thumbnail(planes, corners),
-          tint};
+  return {number,          encode_jpeg(planes, kFaceQuality),          corners,
+          average.shown(), features::print_thumbnail(planes, corners), tint};
 }
 
 Prints::Prints(std::vector<StoredFace> faces, Memory memory)

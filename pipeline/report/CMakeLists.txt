@@ -5,7 +5,7 @@ kilnsight_folder(
     pages/model_page.cpp pages/page.cpp pictures/canvas.cpp pictures/pictures.cpp records/defect_tally.cpp
     records/formats.cpp records/route_counts.cpp records/sorter.cpp
   USES kilnsight_base
-  LINKS kilnsight_decide kilnsight_io kilnsight_model OpenCV::imgproc OpenCV::imgcodecs PkgConfig::crypto)
+  LINKS kilnsight_decide kilnsight_io kilnsight_model OpenCV::imgproc PkgConfig::crypto)
 
 file(GLOB page_files CONFIGURE_DEPENDS pages/web/*)
 kilnsight_embed(kilnsight_report NAMESPACE kilnsight::web HEADER report_files.hpp FILES ${page_files})

@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <opencv2/imgcodecs.hpp>
-
 #include "generator/tile.hpp"
+#include "io/images/encoders.hpp"
 
 namespace kilnsight::generator {
 namespace {
@@ -15,9 +14,7 @@ constexpr int kGoodToInspect = 9;
 constexpr int kSampleJpegQuality = 93;
 
 SampleFile encode_sample(const std::filesystem::path& path, const cv::Mat& image) {
-  std::vector<uint8_t> bytes;
-  cv::imencode(path.extension().string(), image, bytes, {cv::IMWRITE_JPEG_QUALITY, kSampleJpegQuality});
-  return {path, {bytes.begin(), bytes.end()}};
+  return {path, path.extension() == ".png" ? encode_png(image) : encode_jpeg(image, kSampleJpegQuality)};
 }
 
 // Four faces in two shades, and a tile of each kind that a sorter meets.

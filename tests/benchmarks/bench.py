@@ -80,6 +80,17 @@ class Bench:
             path.write_bytes(values.tobytes())
         return self.cached("near-clusters.f64", write)
 
+    def table(self, rows: int, features: int) -> Path:
+        """Three classes of independent, normal features, which is the hardest kind for a search tree."""
+        def write(path: Path) -> None:
+            draw = random.Random(1).gauss
+            centres = [[draw(0, 2) for _ in range(features)] for _ in range(3)]
+            lines = [",".join([f"f{k}" for k in range(features)] + ["class"])]
+            lines += [",".join([f"{draw(mean, 1):.4f}" for mean in centres[row % 3]] + ["abc"[row % 3]])
+                      for row in range(rows)]
+            path.write_text("\n".join(lines) + "\n")
+        return self.cached(f"table-{rows}x{features}.csv", write)
+
     def model_file(self, dataset: Path) -> Path:
         return self.cache / f"{dataset.name}-{self.build_id}.ksm"
 

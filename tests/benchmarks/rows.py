@@ -2,6 +2,7 @@
 
 import json
 import math
+import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,17 +46,16 @@ def generated_model(bench: Bench) -> Path:
 
 
 def decode(bench: Bench) -> Iterator[Row]:
-    reading = fastest(PROGRAMS / "read_images", *images_in(bench.data("glazed-tile"))).seconds
-    # Loading OpenCV's many shared libraries would otherwise pass for decoding.
-    reading -= fastest(PROGRAMS / "read_images").seconds
+    images = images_in(bench.data("glazed-tile"))
+    decoding = fastest(PROGRAMS / "read_images", *images).seconds - fastest(PROGRAMS / "read_images").seconds
     inspecting = glazed_seconds(bench, 1) - fastest(KILNSIGHT, "--version").seconds
-    yield time_ratio("`inspect -j 1` on `glazed-tile`, against `cv::imread`",
-                     inspecting, reading, "at most 5×", "1.5×", ", less start-up")
+    yield time_ratio("`inspect -j 1` on `glazed-tile`, against decoding with libjpeg-turbo",
+                     inspecting, decoding, "at most 2.5×", "1.5×", ", less start-up")
 
 
 def threads(bench: Bench) -> Iterator[Row]:
     yield time_ratio("2 threads against 1, for the `glazed-tile` folder",
-                     glazed_seconds(bench, 1), glazed_seconds(bench, 2), "1.8×", "1.95×")
+                     glazed_seconds(bench, 1), glazed_seconds(bench, 2), "1.85×", "1.95×")
     dataset = bench.data("glazed-tile")
     one, two = (bench.kernel("inspect", count, MODEL=bench.model(dataset), IMAGE=images_in(dataset)[0])["seconds"]
                 for count in (1, 2))
@@ -67,6 +67,9 @@ def train(bench: Bench) -> Iterator[Row]:
     training = bench.train(dataset, *MAGNETIC_PARTS)
     yield time_ratio("`train` on `magnetic-tile`, against inspecting it once",
                      training.seconds, magnetic_seconds(bench), "at most 40×", "10×")
+    training = bench.train(bench.data("glazed-tile"))
+    yield Row("`train` on `glazed-tile`", duration(training.seconds), "20 whole tiles", "at most 18 s", "9 s")
+    yield Row("peak memory for that", f"{training.megabytes:.0f} MB", "on two threads", "at most 485 MB")
 
 
 def anomalib(bench: Bench) -> Iterator[Row]:
@@ -82,7 +85,7 @@ def anomalib(bench: Bench) -> Iterator[Row]:
     ours = len(images) / magnetic_seconds(bench)
     basis = ", ".join(f"{name} {rate:.1f}" for name, rate in {"Kilnsight": ours, **rates}.items())
     yield Row("parts a second on `magnetic-tile`, against the faster anomalib model",
-              f"{ours / max(rates.values()):.1f}×", basis, "10×", "30×")
+              f"{ours / max(rates.values()):.1f}×", basis, "30×", "60×")
 
 
 def cmeans(bench: Bench) -> Iterator[Row]:
@@ -109,10 +112,45 @@ def texture(bench: Bench) -> Iterator[Row]:
                          peer["seconds"], bench.kernel(f"texture/{stage}", 1, IMAGE=image)["seconds"])
 
 
-def memory(bench: Bench) -> Iterator[Row]:
-    done = bench.inspect(generated_model(bench), bench.tiles(1, 8192, 6000), 2)
-    yield Row("peak memory for one 8192 × 6000 colour frame", f"{done.megabytes:.0f} MB",
-              f"a generated JPEG, in {duration(done.seconds)}", "at most 600 MB", "300 MB")
+def line_scan(bench: Bench) -> Iterator[Row]:
+    model, folder = generated_model(bench), bench.tiles(1, 8192, 6000)
+    # A second decoding has no start-up and no fresh memory to pay for.
+    once, twice = (fastest(PROGRAMS / "read_images", *images_in(folder) * count).seconds for count in (1, 2))
+    yield time_ratio("one 8192 × 6000 colour frame from memory on two threads, against decoding its JPEG on one",
+                     bench.kernel("inspect", 2, MODEL=model, IMAGE=images_in(folder)[0])["seconds"],
+                     twice - once, "at most 1.5×", "1×")
+    done = bench.inspect(model, folder, 2)
+    yield Row("peak memory to inspect that JPEG", f"{done.megabytes:.0f} MB",
+              f"the whole command takes {duration(done.seconds)}", "at most 350 MB", "250 MB")
+
+
+def commands(bench: Bench) -> Iterator[Row]:
+    small, large = bench.tiles(200, 300, 300), bench.product(12, 0, 0)
+    output = bench.cache / "output"
+
+    def each_image(dataset: Path, words: list[str]) -> str:
+        places = {"MODEL": bench.model(dataset), "IMAGES": dataset / "good", "DATASET": dataset, "DIR": output}
+        shutil.rmtree(output, ignore_errors=True)
+        return duration(fastest(KILNSIGHT, *(places.get(word, word) for word in words)).seconds
+                        / len(images_in(dataset)))
+
+    for line in ("inspect MODEL IMAGES", "inspect MODEL IMAGES --report DIR", "evaluate MODEL DATASET",
+                 "features IMAGES", "check IMAGES", "check IMAGES -o DIR", "train DATASET -o DIR"):
+        yield Row(f"`{line}`, for each image of 10 megapixels", each_image(large, line.split()),
+                  f"{each_image(small, line.split())} for each of 300 × 300")
+    first = images_in(small)[0]
+    yield Row("`inspect` of one such small image, start-up included",
+              duration(fastest(KILNSIGHT, "inspect", bench.model(small), first).seconds),
+              f"`--version` takes {duration(fastest(KILNSIGHT, '--version').seconds)}")
+
+
+def neighbours(bench: Bench) -> Iterator[Row]:
+    for features in (4, 8, 24):
+        few, many = (fastest(KILNSIGHT, "table", "classify", table, "--train", table, "--label", "class", "--method",
+                             "neighbours", "--format", "csv").seconds
+                     for table in (bench.table(5000, features), bench.table(50_000, features)))
+        yield time_ratio(f"`table classify --method neighbours`, 50,000 rows against 5,000, of {features} features",
+                         many, few)
 
 
 def scaling(bench: Bench) -> Iterator[Row]:
@@ -173,5 +211,6 @@ def accuracy(bench: Bench) -> Iterator[Row]:
 
 
 Measurement = Callable[[Bench], Iterator[Row]]
-USUAL: list[Measurement] = [decode, threads, train, anomalib, cmeans, texture, memory, scaling]
+USUAL: list[Measurement] = [decode, threads, train, anomalib, cmeans, texture, line_scan, commands, neighbours,
+                            scaling]
 SLOW: list[Measurement] = [sorting, backbone, train_memory, accuracy]

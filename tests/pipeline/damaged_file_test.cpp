@@ -1,4 +1,5 @@
 #include "input_support.hpp"
+#include "io/images/encoders.hpp"
 #include "io/images/image_file.hpp"
 
 namespace kilnsight::input_test {
@@ -58,7 +59,14 @@ TEST(DamagedFiles, ACamerasPaddingIsNoDamageButZerosInPlaceOfPixelsAre) {
 TEST(BitmapForms, GiveTheirTrueColours) {
   const cv::Mat3b red_and_blue = (cv::Mat3b(1, 2) << cv::Vec3b(0, 0, 255), cv::Vec3b(255, 0, 0));
   const std::string os2_header = little_endian({{12, 4}, {2, 2}, {1, 2}, {1, 2}});
+  const std::string palette = "\0\0\xff\0\xff\0\0\0"s;
   const std::map<std::string, std::string> forms = {
+      {"1 bit", bitmap(windows_header(40, 1, 0) + palette, "\x40\0\0\0"s)},
+      {"4 bits", bitmap(windows_header(40, 4, 0) + palette, "\x01\0\0\0"s)},
+      {"8 bits", bitmap(windows_header(108, 8, 0) + palette, "\0\x01\0\0"s)},
+      {"runs of 4 bits", bitmap(windows_header(40, 4, 2) + palette, "\x02\x01\0\x01"s)},
+      {"runs of 8 bits, after a skip", bitmap(windows_header(40, 8, 1) + palette, "\0\x02\x01\0\x01\x01\0\x01"s)},
+      {"4 bits between runs", bitmap(windows_header(40, 4, 2) + palette, "\0\x03\x01\0\0\x01"s)},
       {"555", bitmap(windows_header(40, 16, 0), "\x00\x7c\x1f\x00"s)},
       {"565", bitmap(windows_header(40, 16, 3, {0xf800, 0x7e0, 0x1f}), "\x00\xf8\x1f\x00"s)},
       {"565, version 5", bitmap(windows_header(124, 16, 3, {0xf800, 0x7e0, 0x1f}), "\x00\xf8\x1f\x00"s)},
@@ -70,6 +78,29 @@ TEST(BitmapForms, GiveTheirTrueColours) {
       {"OS/2 palette", bitmap(os2_header + "\x01\0\0\0\xff\xff\0\0"s, "\x40\0\0\0"s)}};
   for (const auto& [form, bytes] : forms)
     EXPECT_TRUE(same_pixels(decode_frames(bytes, {}).at(0), red_and_blue)) << form;
+}
+
+TEST(BitmapForms, RunsThatEndEarlyOrLeaveTheRowAreDamage) {
+  const std::string header = windows_header(40, 8, 1) + std::string(8, '\x20');
+  EXPECT_THAT(cause_of_refusal(bitmap(header, "\x01\x01"s)), HasSubstr("rows are missing"));
+  EXPECT_THAT(cause_of_refusal(bitmap(header, "\x09\x01\0\x01"s)), HasSubstr("longer than its row"));
+}
+
+TEST(WrittenPictures, DecodeToTheirPixels) {
+  for (const int type : {CV_8UC1, CV_8UC3, CV_8UC4, CV_16UC1, CV_16UC3}) {
+    const cv::Mat whole = random_pixels(type, {90, 70}) * (CV_MAT_DEPTH(type) == CV_16U ? 251 : 1);
+    const cv::Mat pixels = whole(cv::Rect(1, 2, 83, 67));
+    const auto read = [](const std::string& bytes) {
+      return cv::imdecode(std::vector<uchar>(bytes.begin(), bytes.end()), cv::IMREAD_UNCHANGED);
+    };
+    EXPECT_TRUE(same_pixels(read(encode_png(pixels)), pixels)) << type;
+    EXPECT_TRUE(same_pixels(decode_frames(encode_tiff(pixels), {}).at(0), to_frame(pixels, {}))) << type;
+    if (type == CV_8UC1 || type == CV_8UC3) {
+      EXPECT_TRUE(
+          same_pixels(read(encode_jpeg(pixels, 90)), read(encoded(".jpg", pixels, {cv::IMWRITE_JPEG_QUALITY, 90}))));
+    }
+  }
+  EXPECT_THROW(encode_jpeg(cv::Mat1b::zeros(1, 70'000)), std::runtime_error);
 }
 
 TEST(UnreadForms, AreNamedAndNotCalledDamaged) {

@@ -4,8 +4,8 @@
 
 #include "base/files.hpp"
 #include "generator/tile.hpp"
+#include "io/images/encoders.hpp"
 #include "kilnsight/pipeline/train.hpp"
-#include "report/pictures/pictures.hpp"
 #include "station/journal/history.hpp"
 
 namespace kilnsight::station {

@@ -8,6 +8,7 @@ import pytest
 
 LOSSLESS_FORMS = {
     "plain.bmp": [],
+    "alpha.bmp": ["-alpha", "on"],
     "plain.ppm": [],
     "text.ppm": ["-compress", "none"],
     "deep.ppm": ["-depth", "16"],

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/statistics.hpp"
+#include "io/images/encoders.hpp"
 #include "kilnsight/pipeline/formats.hpp"
 #include "model/model_data.hpp"
 #include "report/pictures/pictures.hpp"

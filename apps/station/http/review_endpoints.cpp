@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
+#include "io/images/encoders.hpp"
 #include "io/images/image_file.hpp"
 #include "kilnsight/pipeline/formats.hpp"
 #include "report/pictures/pictures.hpp"
@@ -20,11 +21,12 @@ constexpr int kLongestPictureSide = 16'384;
 }  // namespace
 
 void get_dossier(const Call& call) {
-  const auto find = [&](Database& db) { return dossier_json(db, call.numbers.at(0)); };
-  ordered_json dossier = call.service.journal().read(find);
+  ordered_json dossier = call.service.journal().read([&](Database& db) {
+    ordered_json found = dossier_json(db, call.numbers.at(0));
+    found["labels"] = defect_labels(db, found.at("result").at("product"));
+    return found;
+  });
   dossier["grades"] = call.service.changeover().recipe(dossier.at("result").at("product")).grading.grades;
-  dossier["labels"] =
-      call.service.journal().read([&](Database& db) { return defect_labels(db, dossier.at("result").at("product")); });
   call.exchange.respond(200, kJsonType, json_text(dossier));
 }
 

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "diagnostics/photograph.hpp"
+#include "io/images/encoders.hpp"
 #include "io/images/image_file.hpp"
 #include "kilnsight/pipeline/formats.hpp"
 #include "report/pictures/pictures.hpp"

@@ -8,9 +8,9 @@
 
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "io/images/encoders.hpp"
 #include "io/images/image_file.hpp"
 #include "kilnsight/pipeline/names.hpp"
-#include "report/pictures/pictures.hpp"
 #include "station/journal/history.hpp"
 #include "station/journal/reviews.hpp"
 #include "station/refusal.hpp"
@@ -89,16 +89,17 @@ void export_shot(Database& db, const Product& product, const ordered_json& dossi
   const cv::Mat& frame = frames.at(shot.page);
 
   fs::path name = dossier.at("shots").at(position).at("file").get<std::string>();
-  std::string extension = extension_for(shot.file_bytes);
-  if (has_image_extension(name.native())) {
-    if (frames.size() == 1) extension = name.extension().string();
-    name.replace_extension();
-  }
+  // A camera's frame, or one page of many, becomes a PNG file, which every labelling tool opens.
+  const bool named = has_image_extension(name.native());
+  const bool as_it_came = frames.size() == 1 && (named || shot.file_bytes.starts_with(kJpegStart));
+  const std::string bytes = as_it_came ? shot.file_bytes : encode_png(frame);
+  const std::string extension = as_it_came && named ? name.extension().string() : extension_for(bytes);
+  if (named) name.replace_extension();
   // The name says how the image was chosen, wherever it is moved: training measures no rate on those that were stopped.
   const bool audited = dossier.at("result").at("route") == name_of(Route::accept);
   const std::string stem =
       fmt::format("{}-{}{}-{}", plain_stem(name.string()), audited ? "audit" : "r", inspection, position);
-  write_new_file(folder / label / (stem + extension), frames.size() == 1 ? shot.file_bytes : encode_png(frame));
+  write_new_file(folder / label / (stem + extension), bytes);
   if (const cv::Mat mask = box_mask(review.at("boxes"), position, frame.size()); !mask.empty()) {
     write_new_file(folder / "masks" / label / (stem + ".png"), encode_png(mask));
   }

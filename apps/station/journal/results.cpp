@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "io/images/encoders.hpp"
 #include "kilnsight/pipeline/explain.hpp"
 #include "kilnsight/pipeline/formats.hpp"
 #include "report/pictures/pictures.hpp"

@@ -2,7 +2,6 @@
 
 #include <opencv2/core.hpp>
 
-#include "report/pictures/pictures.hpp"
 #include "station/journal/intake.hpp"
 
 namespace kilnsight::station {
@@ -35,12 +34,12 @@ void analyse(Analysed& image) {
   }
 }
 
-std::string lossless_file(const cv::Mat& pixels) {
+std::string lossless_file(const cv::Mat& pixels, std::string (*encode)(const cv::Mat&)) {
   if (pixels.dims != 2 || pixels.channels() > 4 || (pixels.depth() != CV_8U && pixels.depth() != CV_16U)) return "";
-  if (pixels.channels() != 2) return encode_png(pixels);
+  if (pixels.channels() != 2) return encode(pixels);
   cv::Mat without_alpha;
   cv::extractChannel(pixels, without_alpha, 0);
-  return encode_png(without_alpha);
+  return encode(without_alpha);
 }
 
 }  // namespace kilnsight::station

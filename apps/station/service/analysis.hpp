@@ -16,6 +16,6 @@ struct Analysed {
 void analyse(Analysed& image);
 
 /// An image file that decodes to the same frame as these pixels do. Empty if they are of a kind that is not inspected.
-std::string lossless_file(const cv::Mat& pixels);
+std::string lossless_file(const cv::Mat& pixels, std::string (*encode)(const cv::Mat&));
 
 }  // namespace kilnsight::station

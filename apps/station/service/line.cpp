@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "io/images/encoders.hpp"
 #include "station/journal/results.hpp"
 #include "station/refusal.hpp"
 #include "station/service/attempts.hpp"
@@ -175,7 +176,7 @@ Receipt Line::commit(Parts::iterator known, OpenPart part, const Analysed* image
                            (image && chosen_for_audit(image->content, settings_.storage.audit_share));
   // Pixels are packed only if they are kept, and before the journal is locked.
   const bool packs = image && keep_images && !image->arrival.pixels.empty();
-  const std::string packed = packs ? lossless_file(image->arrival.pixels) : "";
+  const std::string packed = packs ? lossless_file(image->arrival.pixels, encode_tiff) : "";
   StoredResult result;
   journal_.write([&](Database& db) {
     if (image && keep_images) {

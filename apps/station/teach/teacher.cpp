@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
+#include "io/images/encoders.hpp"
 #include "kilnsight/pipeline/formats.hpp"
 #include "kilnsight/pipeline/train.hpp"
 #include "station/journal/export.hpp"
@@ -122,7 +123,7 @@ void Teacher::offer(const Arrival& arrival) noexcept {
   lock.unlock();
   bool is_new = false;
   try {
-    const std::string packed = arrival.pixels.empty() ? "" : lossless_file(arrival.pixels);
+    const std::string packed = arrival.pixels.empty() ? "" : lossless_file(arrival.pixels, encode_png);
     is_new =
         images(collection.product).add(collection.label, packed.empty() ? arrival.bytes : packed, collection.capture);
   } catch (const std::exception& error) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <optional>
 
 #include "io/images/image_file.hpp"
 #include "station/journal/export.hpp"
@@ -18,6 +19,14 @@ namespace fs = std::filesystem;
 constexpr std::int64_t kIdMask = (std::int64_t{1} << 53) - 1;
 constexpr std::string_view kShadesFolder = "shades/";
 
+std::optional<TrainingImage> image_at(const fs::path& file, const fs::path& folder) {
+  const std::string stem = file.stem();
+  TrainingImage image{.label = file.parent_path().lexically_relative(folder), .file = file};
+  const bool numbered = std::from_chars(stem.data(), stem.data() + stem.size(), image.id).ec == std::errc();
+  return numbered && has_image_extension(file.native()) && !image.label.starts_with("masks") ? std::optional(image)
+                                                                                             : std::nullopt;
+}
+
 /// It would be read as a class with no image.
 void remove_if_empty(const fs::path& folder) {
   std::error_code not_empty;
@@ -30,11 +39,8 @@ std::vector<TrainingImage> TrainingImages::list() const {
   std::vector<std::pair<fs::file_time_type, TrainingImage>> found;
   std::error_code missing;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder_, missing)) {
-    const std::string stem = entry.path().stem();
-    TrainingImage image{.label = entry.path().parent_path().lexically_relative(folder_), .file = entry.path()};
-    const bool numbered = std::from_chars(stem.data(), stem.data() + stem.size(), image.id).ec == std::errc();
-    if (numbered && has_image_extension(entry.path().native()) && !image.label.starts_with("masks"))
-      found.emplace_back(entry.last_write_time(missing), std::move(image));
+    if (auto image = image_at(entry.path(), folder_))
+      found.emplace_back(entry.last_write_time(missing), std::move(*image));
   }
   std::ranges::sort(found, std::greater(), [](const auto& each) { return std::pair(each.first, each.second.id); });
   std::vector<TrainingImage> images;
@@ -44,8 +50,11 @@ std::vector<TrainingImage> TrainingImages::list() const {
 }
 
 TrainingImage TrainingImages::find(std::int64_t id) const {
-  for (const TrainingImage& image : list()) {
-    if (image.id == id) return image;
+  const std::string stem = std::to_string(id);
+  std::error_code missing;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder_, missing)) {
+    if (entry.path().native().find(stem) == std::string::npos) continue;
+    if (const auto image = image_at(entry.path(), folder_); image && image->id == id) return *image;
   }
   throw Refusal(Refusal::Cause::unknown, fmt::format("this product has no image {}", id));
 }

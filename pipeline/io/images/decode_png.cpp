@@ -2,6 +2,8 @@
 
 #include <array>
 #include <bit>
+#include <memory>
+#include <opencv2/core.hpp>
 
 #include "io/images/decoders.hpp"
 
@@ -67,6 +69,19 @@ StoredPage decode_png(const EncodedImage& image) {
   StoredPage page;
   PngReader().read(image.stream, page);
   return page;
+}
+
+cv::Mat png_opacity(const std::filesystem::path& file) {
+  png_image image{.version = PNG_IMAGE_VERSION};
+  const std::unique_ptr<png_image, decltype(&png_image_free)> open_image(&image, png_image_free);
+  if (png_image_begin_read_from_file(&image, file.c_str()) == 0 || (image.format & PNG_FORMAT_FLAG_ALPHA) == 0)
+    return {};
+  PixelBudget().spend(image.width, image.height);
+  image.format = PNG_FORMAT_GA;
+  cv::Mat pixels(static_cast<int>(image.height), static_cast<int>(image.width), CV_8UC2);
+  if (png_image_finish_read(&image, nullptr, pixels.data, 0, nullptr) == 0) refuse_damaged("PNG", image.message);
+  cv::extractChannel(pixels, pixels, 1);
+  return pixels;
 }
 
 }  // namespace kilnsight

@@ -10,7 +10,7 @@
 
 #include "kilnsight/pipeline/recipe.hpp"
 
-// JPEG, PNG and TIFF are read by their own libraries: OpenCV's wrappers print, and pass cut files as whole ones.
+// OpenCV's own readers print, pass cut files as whole ones, and bring over a hundred libraries with them.
 // Each decoder throws InputError with the cause.
 namespace kilnsight {
 
@@ -18,8 +18,7 @@ namespace kilnsight {
 struct EncodedImage {
   std::FILE* stream = nullptr;
   std::size_t size = 0;
-  /// One of these two is empty.
-  std::filesystem::path file;
+  /// Empty for a file.
   std::string_view bytes;
 };
 
@@ -37,6 +36,9 @@ StoredPage decode_png(const EncodedImage& image);
 StoredPage decode_bmp(const EncodedImage& image);
 std::vector<StoredPage> decode_pnm(const EncodedImage& image);
 std::vector<StoredPage> decode_tiff(const EncodedImage& image);
+
+/// The alpha channel of a file that has been decoded before, in 8 bits; empty unless it is a PNG that has one.
+cv::Mat png_opacity(const std::filesystem::path& file);
 
 /// A decoded page as a frame. Works in the page's own pixels where it can. Throws InputError.
 cv::Mat finish_frame(StoredPage page, const CaptureOptions& options);

@@ -50,7 +50,7 @@ std::vector<cv::Mat> read_frames(const std::filesystem::path& file, const Captur
   if (error) throw InputError(error == std::errc::not_supported ? "not a regular file" : error.message());
   check_encoded_size(size);
   const Stream stream(std::fopen(file.c_str(), "rbe"), std::fclose);
-  return frames_of({.stream = stream.get(), .size = size, .file = file}, options);
+  return frames_of({.stream = stream.get(), .size = size}, options);
 } catch (const InputError& error) {
   throw InputError(file, error.what());
 }

@@ -3,9 +3,10 @@
 #include <openssl/evp.h>
 
 #include <algorithm>
-#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
-#include <stdexcept>
+
+#include "io/images/encoders.hpp"
+#include "kilnsight/features/image_pyramid.hpp"
 
 namespace kilnsight {
 namespace {
@@ -15,8 +16,11 @@ cv::Size scaled_size(cv::Size size, double scale) {
 }
 
 cv::Mat resized_in_8_bits(const cv::Mat& frame, double scale) {
+  // OpenCV's area filter is slow, so whole squares of pixels are averaged first.
+  features::ImagePyramid pyramid(frame, {});
+  const cv::Mat& reduced = pyramid.at(std::clamp(cvFloor(1 / scale), 1, 16)).frame;
   cv::Mat picture;
-  cv::resize(frame, picture, scaled_size(frame.size(), scale), 0, 0, scale < 1 ? cv::INTER_AREA : cv::INTER_CUBIC);
+  cv::resize(reduced, picture, scaled_size(frame.size(), scale), 0, 0, scale < 1 ? cv::INTER_AREA : cv::INTER_CUBIC);
   if (picture.depth() == CV_16U) picture.convertTo(picture, CV_8U, 1.0 / 257);
   return picture;
 }
@@ -31,12 +35,6 @@ cv::Vec4b heat_colour(float membership) {
   cv::Vec4f colour = amber + (red - amber) * heat;
   colour[3] = kMostOpaque * std::min(1.0F, 3 * heat);
   return colour;
-}
-
-std::string encoded_picture(const cv::Mat& picture, const std::string& extension, const std::vector<int>& settings) {
-  std::vector<uchar> bytes;
-  if (!cv::imencode(extension, picture, bytes, settings)) throw std::runtime_error("cannot encode a picture");
-  return {bytes.begin(), bytes.end()};
 }
 
 std::string in_base64(std::string_view bytes) {
@@ -94,18 +92,6 @@ cv::Mat close_up(const cv::Mat& frame, cv::Rect box, int side) {
   if (frame.empty()) return {};
   const cv::Rect area = close_up_area(box, frame.size());
   return resized_in_8_bits(frame(area), static_cast<double>(side) / std::max(area.width, area.height));
-}
-
-std::string encode_jpeg(const cv::Mat& picture) {
-  return encoded_picture(picture, ".jpg", {cv::IMWRITE_JPEG_QUALITY, 85});
-}
-
-std::string encode_png(const cv::Mat& picture) {
-  // A whole photograph would take seconds to pack tightly; OpenCV's defaults are its quickest.
-  constexpr std::size_t kLarge = 2'000'000;
-  return encoded_picture(
-      picture, ".png",
-      picture.total() > kLarge ? std::vector<int>() : std::vector<int>{cv::IMWRITE_PNG_COMPRESSION, 4});
 }
 
 std::string data_uri(const cv::Mat& picture) {

@@ -21,10 +21,6 @@ cv::Rect close_up_area(cv::Rect box, cv::Size frame);
 /// That area in 8 bits, enlarged or shrunk so that its longer side is `side`.
 cv::Mat close_up(const cv::Mat& frame, cv::Rect box, int side);
 
-/// The bytes of an image file. Only PNG keeps transparency.
-std::string encode_jpeg(const cv::Mat& picture);
-std::string encode_png(const cv::Mat& picture);
-
 /// A data: URI for an <img>: PNG if the picture is small or has transparency, and JPEG otherwise. Empty for no picture.
 std::string data_uri(const cv::Mat& picture);
 

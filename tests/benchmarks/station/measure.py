@@ -5,6 +5,7 @@ import contextlib
 import http.client
 import itertools
 import re
+import shutil
 import socket
 import sqlite3
 import statistics
@@ -20,11 +21,12 @@ from functools import partial
 from pathlib import Path
 
 from crashes import survive_crashes
-from station_rig import Station
+from station_rig import QUICK, Station, until
 
 ROOT = Path(__file__).resolve().parents[3]
 KILNSIGHT = ROOT / "build/kilnsight"
 TIME_INSPECTIONS = ROOT / "build/tests/benchmarks/time_inspections"
+WRITE_TILES = ROOT / "build/tests/benchmarks/write_tiles"
 TILES = ROOT / "samples/tiles"
 # One in five has a defect, so that its image, heat map and explanation are stored.
 IMAGES = sorted((TILES / "train/good").glob("*.jpg"))[:20] + sorted(TILES.glob("inspect/t11[0-4]-*.jpg"))
@@ -154,6 +156,52 @@ def replies(station: Station, _model: Path) -> Iterator[Row]:
             yield Row(name, f"{median:.1f} ms", "20 ms", median < 20)
 
 
+def image_seconds(station: Station) -> tuple[float, int]:
+    metrics = station.curl("/metrics")[1].decode()
+    total, count = (re.findall(rf"^kilnsight_image_seconds_{name}\S* (\S+)", metrics, re.M)[0]
+                    for name in ("sum", "count"))
+    return float(total), round(float(count))
+
+
+def station_seconds(model: Path, images: list[Path], way: str, side: int, folder: Path) -> float:
+    """The median time from an image joining the queue to its result being on disk. Every image is kept."""
+    (folder / "belt").mkdir(parents=True)
+    features = {"PixelFormat": "RGB8", "Width": side, "Height": side}
+    camera = {"cameras": {"top": {"simulated": str(folder / "belt"), "trigger": "Line0", "features": features}}}
+    station = Station(KILNSIGHT, model, folder, watch=QUICK, storage={"audit_share": 1},
+                      **camera if way == "camera" else {})
+    try:
+        totals = [0.0]
+        for number, image in enumerate(images, 1):
+            if way == "HTTP":
+                station.inspect(image, image.stem)
+            else:
+                place = folder / "belt" if way == "camera" else station.hot
+                Path(shutil.copyfile(image, folder / "next")).rename(place / image.name)
+            until(lambda: image_seconds(station)[1] == number)
+            totals.append(image_seconds(station)[0])
+        assert all(result["score"] is not None for result in station.results())
+        return statistics.median(later - earlier for earlier, later in itertools.pairwise(totals))
+    finally:
+        station.kill()
+
+
+def interfaces(station: Station, _model: Path) -> Iterator[Row]:
+    # The simulated camera has 2048 pixels a side.
+    for side, count in ((256, 40), (2048, 12)):
+        folder = station.data.parent / str(side)
+        subprocess.run([WRITE_TILES, folder / "tiles", str(count), str(side), str(side)], check=True)
+        model, images = folder / "tiles.ksm", sorted(folder.glob("tiles/good/*.jpg"))
+        subprocess.run([KILNSIGHT, "train", folder / "tiles", "-o", model], stdout=sys.stderr, check=True)
+        timed = subprocess.run([TIME_INSPECTIONS, model], input="".join(f"{image}\n" for image in images),
+                               stdout=subprocess.PIPE, text=True, check=True)
+        alone = 1000 * statistics.median(map(float, timed.stdout.split()))
+        for way in ("HTTP", "hot folder", "camera"):
+            served = 1000 * station_seconds(model, images, way, side, folder / way)
+            yield Row(f"An image of {side} × {side} by {way}, until it is on disk with its result",
+                      f"{served:.1f} ms; the library alone {alone:.1f} ms", "", True)
+
+
 def grow_journal(file: Path, rows: int) -> None:
     """Repeats the journal's first results, a second apart, with new parts and a new lot every 10,000."""
     with contextlib.closing(sqlite3.connect(file)) as journal, journal:
@@ -197,7 +245,8 @@ def history(station: Station, _model: Path) -> Iterator[Row]:
 
 
 def main() -> int:
-    measures = {measure.__name__: measure for measure in (crashes, memory, latency, training, replies, history)}
+    measures = {measure.__name__: measure
+                for measure in (crashes, memory, latency, interfaces, training, replies, history)}
     parser = argparse.ArgumentParser("tests/benchmarks/station/run", description=__doc__)
     parser.add_argument("rows", nargs="*", help=f"any of {', '.join(measures)} (default: all)")
     parser.add_argument("--model", type=Path, help="one trained on samples/tiles/train (default: train it)")

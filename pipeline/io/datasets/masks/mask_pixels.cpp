@@ -2,10 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "io/images/file_types.hpp"
+#include "io/images/decoders.hpp"
 #include "io/images/image_file.hpp"
 #include "kilnsight/pipeline/error.hpp"
 
@@ -86,23 +85,13 @@ bool for_each_painted(const cv::Mat& whole, MaskColour background, const Visit& 
   return true;
 }
 
-/// Empty unless the file is a PNG whose opacity varies.
-cv::Mat opacity_of(const std::filesystem::path& file) {
-  if (extension_of(file.string()) != "png") return {};
-  const cv::Mat pixels = cv::imread(file, cv::IMREAD_UNCHANGED);
-  if (pixels.channels() != 4) return {};
-  cv::Mat alpha;
-  cv::extractChannel(pixels, alpha, 3);
-  return flat_share(alpha) < 1 ? alpha : cv::Mat();
-}
-
 }  // namespace
 
 cv::Mat read_mask_pixels(const std::filesystem::path& file) {
   cv::Mat pixels = read_frames(file, {.bit_depth = 16}).front();
   // Black paint on a clear layer is all in the alpha channel, which frames do not have.
   if (flat_share(pixels) == 1) {
-    if (const cv::Mat alpha = opacity_of(file); !alpha.empty()) pixels = alpha;
+    if (const cv::Mat alpha = png_opacity(file); !alpha.empty() && flat_share(alpha) < 1) pixels = alpha;
   }
   if (pixels.depth() == CV_8U) return pixels;
   // Small numbers stay as they are; larger ones are scaled, but none to 0.
