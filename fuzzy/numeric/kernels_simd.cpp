@@ -267,12 +267,12 @@ void standardise_rows(const float* values, size_t rows, size_t step, size_t coun
                       const float* gains, float* out) {
   with_vectors_that_fit<float>(count, [=](auto d) HWY_ATTR {
     const size_t lanes = hn::Lanes(d);
-    for (size_t column = 0; column < count; column += lanes) {
-      const size_t at = std::min(column, count - lanes);
-      const auto offset = hn::LoadU(d, offsets + at);
-      const auto gain = hn::LoadU(d, gains + at);
-      for (size_t row = 0; row < rows; ++row)
-        hn::StoreU((hn::LoadU(d, values + row * step + at) - offset) * gain, d, out + row * count + at);
+    for (size_t row = 0; row < rows; ++row) {
+      for (size_t column = 0; column < count; column += lanes) {
+        const size_t at = std::min(column, count - lanes);
+        const auto centred = hn::LoadU(d, values + row * step + at) - hn::LoadU(d, offsets + at);
+        hn::StoreU(centred * hn::LoadU(d, gains + at), d, out + row * count + at);
+      }
     }
   });
 }

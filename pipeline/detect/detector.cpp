@@ -3,12 +3,6 @@
 #include <opencv2/core/fast_math.hpp>
 
 namespace kilnsight {
-namespace {
-
-// Each level measures detail from 1 to 8 of its pixels, so the levels still overlap.
-constexpr int kPyramidStep = 3;
-
-}  // namespace
 
 double SurfacePrior::log_odds(std::span<const float> extremes) const {
   const auto values = fuzzy::FloatVector::Map(extremes.data(), std::ssize(extremes));

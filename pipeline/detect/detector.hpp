@@ -9,6 +9,9 @@
 
 namespace kilnsight {
 
+/// Each level measures detail from 1 to 8 of its pixels, so the levels still overlap.
+inline constexpr int kPyramidStep = 3;
+
 /// How much likelier a defect is on a surface that looks so as a whole. Where a process drifts, faint defects come with
 /// a rougher or more mottled surface, which no one cell shows.
 struct SurfacePrior {

@@ -91,13 +91,12 @@ std::vector<Prototype> picture_prototypes(const TrainingContext& context, const 
           {.label = label, .file = context.frames[key.frame].example->image.name, .synthetic = key.synthetic()});
     }
   }
-  for_each_frame(
-      context.frames, context.recipe.capture, context.progress, [&](int source) { return wanted.contains(source); },
-      [&](int source, const cv::Mat& frame) {
-        features::ImagePyramid pyramid(context.frames[source].without_print(frame),
-                                       context.frames[source].seen.capture);
+  for_each_level(
+      context.frames, context.descriptor->reduction, context.recipe.capture, context.progress,
+      [&](int source) { return wanted.contains(source); },
+      [&](int source, const features::ImagePyramid::Level& level) {
         for (const auto& [variant, places] : wanted.at(source)) {
-          const Scene scene = make_scene(context, pyramid.at(context.descriptor->reduction), {source, variant});
+          const Scene scene = make_scene(context, level, {source, variant});
           for (const auto& [prototype, cell] : places) prototypes[prototype].patch = patch_around(scene, cell);
         }
       });

@@ -156,6 +156,7 @@ Training run_training(const Dataset& dataset, const Recipe& recipe, const Notify
 
   for (const auto& descriptor : descriptors) {
     context.descriptor = descriptor;
+    if (descriptor->reduction == kPyramidStep) keep_coarse_levels(frames, recipe.capture, progress);
     std::optional<TrainedDetector> level = train_detector(context, for_texture / std::ssize(descriptors));
     if (!level) {
       constexpr const char* kCause = "the masks or boxes leave too little good surface to learn";
@@ -178,6 +179,7 @@ Training run_training(const Dataset& dataset, const Recipe& recipe, const Notify
   context.descriptor = backbone;
   if (backbone) add_backbone(context, for_backbone, model);
 
+  for (TrainingFrame& frame : frames) frame.coarse = {};
   context.descriptor = descriptors.front();
   progress.begin(TrainingStage::calibrating, 0.9 - for_texture - for_backbone, frames.size());
   const HeldOutRun run = judge_held_out(context, model);

@@ -167,12 +167,9 @@ class Picker {
 template <class Pick>
 std::vector<Bag> pick_from_frames(const TrainingContext& context, Pick pick) {
   std::vector<std::vector<Bag>> picked(context.frames.size());
-  for_each_frame(
-      context.frames, context.recipe.capture, context.progress, [](int) { return true; },
-      [&](int index, const cv::Mat& pixels) {
-        features::ImagePyramid pyramid(context.frames[index].without_print(pixels), context.frames[index].seen.capture);
-        pick(index, pyramid.at(context.descriptor->reduction), picked[index]);
-      });
+  for_each_level(
+      context.frames, context.descriptor->reduction, context.recipe.capture, context.progress, [](int) { return true; },
+      [&](int index, const features::ImagePyramid::Level& level) { pick(index, level, picked[index]); });
   std::vector<Bag> bags;
   for (std::vector<Bag>& some : picked) std::ranges::move(some, std::back_inserter(bags));
   return bags;

@@ -1,12 +1,12 @@
 #include "train/inventory/frames.hpp"
 
+#include <malloc.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
 #include <opencv2/core.hpp>
 
-#include <opencv2/core.hpp>
-
+#include "detect/detector.hpp"
 #include "io/images/image_file.hpp"
 #include "kilnsight/pipeline/error.hpp"
 
@@ -49,6 +49,8 @@ void for_each_image(std::size_t count, ProgressMeter& progress, const std::funct
     tbb::this_task_arena::isolate([&] { visit(index); });
     progress.step();
   });
+  // The next pass needs blocks of other sizes, which would come on top of those that this one freed.
+  malloc_trim(0);
 }
 
 cv::Mat read_pixels(const TrainingFrame& frame, const CaptureOptions& options) {
@@ -68,6 +70,35 @@ void for_each_frame(std::span<const TrainingFrame> frames, const CaptureOptions&
       visit(index, inspected_pixels(pages, frames[index], options));
     }
   });
+}
+
+void for_each_level(std::span<const TrainingFrame> frames, int reduction, const CaptureOptions& options,
+                    ProgressMeter& progress, const std::function<bool(int)>& wanted,
+                    const std::function<void(int, const features::ImagePyramid::Level&)>& visit) {
+  const int first_step = reduction % kPyramidStep == 0 ? kPyramidStep : 1;
+  const auto visit_from = [&](int index, const features::ImagePyramid::Level& first) {
+    visit(index, features::ImagePyramid(first.frame, first.capture).at(reduction / first_step));
+  };
+  if (first_step > 1 && !frames.front().coarse.frame.empty()) {
+    return for_each_image(frames.size(), progress, [&](std::size_t index) {
+      if (wanted(static_cast<int>(index))) visit_from(static_cast<int>(index), frames[index].coarse);
+    });
+  }
+  for_each_frame(frames, options, progress, wanted, [&](int index, const cv::Mat& pixels) {
+    visit_from(index,
+               features::ImagePyramid(frames[index].without_print(pixels), frames[index].seen.capture).at(first_step));
+  });
+}
+
+void keep_coarse_levels(std::span<TrainingFrame> frames, const CaptureOptions& options, ProgressMeter& progress) {
+  constexpr double kMostValues = 80e6;
+  double values = 0;
+  for (const TrainingFrame& frame : frames)
+    values += frame.area.area() * (frame.seen.colour ? 3.0 : 1.0) / (kPyramidStep * kPyramidStep);
+  if (values > kMostValues) return;
+  for_each_level(
+      frames, kPyramidStep, options, progress, [](int) { return true; },
+      [&](int index, const features::ImagePyramid::Level& level) { frames[index].coarse = level; });
 }
 
 }  // namespace kilnsight

@@ -6,6 +6,7 @@
 
 #include "checks/check.hpp"
 #include "kilnsight/features/descriptor.hpp"
+#include "kilnsight/features/image_pyramid.hpp"
 #include "kilnsight/pipeline/dataset.hpp"
 #include "prints/prints.hpp"
 #include "train/progress.hpp"
@@ -17,7 +18,7 @@ namespace kilnsight {
 inline constexpr int kLeastGoodImages = 5;
 inline constexpr int kEnoughGoodImages = 10;
 
-/// One frame of a data set, without its pixels.
+/// One frame of a data set, without its pixels at full resolution.
 struct TrainingFrame {
   const Example* example = nullptr;
   int page = 0;
@@ -39,6 +40,8 @@ struct TrainingFrame {
   features::Lab tint;
   /// The faces that it is compared with; null if the product has none.
   const Prints* prints = nullptr;
+  /// Its first coarse level, without its print, if `keep_coarse_levels` has kept that.
+  features::ImagePyramid::Level coarse;
 
   int label() const { return example->label; }
   bool good() const { return label() == kGood; }
@@ -72,5 +75,13 @@ cv::Mat read_pixels(const TrainingFrame& frame, const CaptureOptions& options);
 /// As `for_each_image`, with the index and those pixels of each frame that is `wanted`.
 void for_each_frame(std::span<const TrainingFrame> frames, const CaptureOptions& options, ProgressMeter& progress,
                     const std::function<bool(int)>& wanted, const std::function<void(int, const cv::Mat&)>& visit);
+
+/// The same with a level of each frame's pyramid, without its print.
+void for_each_level(std::span<const TrainingFrame> frames, int reduction, const CaptureOptions& options,
+                    ProgressMeter& progress, const std::function<bool(int)>& wanted,
+                    const std::function<void(int, const features::ImagePyramid::Level&)>& visit);
+
+/// Spares the many passes over the coarse levels their decoding, unless that would take much memory.
+void keep_coarse_levels(std::span<TrainingFrame> frames, const CaptureOptions& options, ProgressMeter& progress);
 
 }  // namespace kilnsight
