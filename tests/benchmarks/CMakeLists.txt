@@ -11,3 +11,4 @@ kilnsight_benchmark_program(kernels kilnsight::pipeline kilnsight_io kilnsight_w
 kilnsight_benchmark_program(read_images PkgConfig::codecs)
 kilnsight_benchmark_program(write_tiles kilnsight_generator OpenCV::imgcodecs TBB::tbb)
 kilnsight_benchmark_program(time_inspections kilnsight::pipeline kilnsight_io)
+kilnsight_benchmark_program(first_stage kilnsight::pipeline kilnsight_model)

@@ -124,6 +124,18 @@ def line_scan(bench: Bench) -> Iterator[Row]:
               f"the whole command takes {duration(done.seconds)}", "at most 350 MB", "250 MB")
 
 
+def first_stage(bench: Bench) -> Iterator[Row]:
+    for name in ("glazed-crops", "magnetic-tile", "kolektor", "solar-cells"):
+        good = bench.data(name) / "good"
+        model = bench.cache / "good-only.ksm"
+        run(KILNSIGHT, "train", good, "-o", model)
+        defective = [image for image in sorted(good.parent.glob("*/*.*")) if image.parent.name not in ("good", "masks")]
+        sums = json.loads(run(PROGRAMS / "first_stage", model, *defective).output)
+        yield Row(f"recall of the first stage on the defective images of `{name}`",
+                  f"{sums['still_stopped']} of {sums['stopped']} stops",
+                  f"{sums['still_regions']} of {sums['regions']} regions")
+
+
 def commands(bench: Bench) -> Iterator[Row]:
     small, large = bench.tiles(200, 300, 300), bench.product(12, 0, 0)
     output = bench.cache / "output"
@@ -213,4 +225,4 @@ def accuracy(bench: Bench) -> Iterator[Row]:
 Measurement = Callable[[Bench], Iterator[Row]]
 USUAL: list[Measurement] = [decode, threads, train, anomalib, cmeans, texture, line_scan, commands, neighbours,
                             scaling]
-SLOW: list[Measurement] = [sorting, backbone, train_memory, accuracy]
+SLOW: list[Measurement] = [first_stage, sorting, backbone, train_memory, accuracy]

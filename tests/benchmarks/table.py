@@ -19,7 +19,7 @@ def parse_arguments() -> argparse.Namespace:
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "kilnsight")
     parser = argparse.ArgumentParser("tests/benchmarks/run", description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROWS",
-                        help=f"any of {', '.join(measurements)} (default: all but the last four, which are slow)")
+                        help=f"any of {', '.join(measurements)} (default: all but the last five, which are slow)")
     parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared",
                         help="holds the image sets in data/ (default: %(default)s)")
     parser.add_argument("--cache", type=Path, default=cache,
