@@ -21,6 +21,8 @@ if(KILNSIGHT_APPS)
   add_custom_target(man_page ALL DEPENDS kilnsight.1.gz)
   install(TARGETS kilnsight COMPONENT program)
   install(FILES ${PROJECT_BINARY_DIR}/kilnsight.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT program)
+  install(FILES cmake/kilnsight.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME kilnsight
+    COMPONENT program)
   install(DIRECTORY docs configs TYPE DOC COMPONENT program)
   install(FILES README.md TYPE DOC COMPONENT program)
 endif()

@@ -12,15 +12,7 @@ kilnsight_warnings(kilnsight)
 kilnsight_embed(kilnsight NAMESPACE kilnsight::configs HEADER default_recipe.hpp
   FILES ${PROJECT_SOURCE_DIR}/configs/default.yaml ${PROJECT_SOURCE_DIR}/configs/sorting.yaml)
 
-# Debian's shared OpenCV brings Mesa and LLVM, which are twice the size of all else, for three functions of OpenGL that
-# nothing here calls. So the program takes what it uses from the archives.
-set_target_properties(kilnsight PROPERTIES KILNSIGHT_STATIC_OPENCV ON)
-target_link_libraries(OpenCV::core INTERFACE
-  "$<$<BOOL:$<TARGET_PROPERTY:KILNSIGHT_STATIC_OPENCV>>:-l:liblapack.so.3;-l:libblas.so.3;z;TBB::tbb>")
-target_link_options(kilnsight PRIVATE LINKER:--gc-sections LINKER:--as-needed)
-foreach(function glXGetCurrentContext glXGetCurrentDisplay glXGetProcAddressARB)
-  target_link_options(kilnsight PRIVATE LINKER:--defsym=${function}=0)
-endforeach()
+include(${PROJECT_SOURCE_DIR}/cmake/static-opencv.cmake)
 
 if(KILNSIGHT_STATION)
   target_sources(kilnsight PRIVATE serve.cpp)

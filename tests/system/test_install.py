@@ -80,6 +80,25 @@ def test_the_man_page_describes_every_command(prefix):
     assert "--files-from" in shown.stdout
 
 
+@pytest.mark.parametrize("line, offers", [
+    ("ins", ["inspect"]),
+    ("-j 2 table cl", ["cluster", "classify"]),
+    ("inspect m.ksm --rep", ["--report", "--report-parts"]),
+    ("inspect m.ksm --format ", ["table", "csv", "jsonl"]),
+    ("table cluster --format j", ["json"]),
+    ("train train ", []),
+])
+def test_bash_completes_commands_options_and_choices(prefix, line, offers):
+    script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _kilnsight "$1"; echo "${COMPREPLY[@]}"'
+    completion = prefix / "share/bash-completion/completions/kilnsight"
+    assert output_of("bash", "-c", script, completion, prefix / "bin/kilnsight", *line.split(" ")).split() == offers
+
+
+def test_the_program_loads_few_libraries(prefix):
+    loaded = output_of("ldd", prefix / "bin/kilnsight").splitlines()
+    assert len(loaded) <= 75 and not any("opencv" in line or "libGL" in line for line in loaded)
+
+
 def test_the_program_package_depends_on_every_library_it_links(packages, tmp_path):
     output_of("dpkg-deb", "--extract", packages["kilnsight"], tmp_path)
     assert (tmp_path / "usr/share/man/man1/kilnsight.1.gz").is_file()
