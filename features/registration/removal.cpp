@@ -61,12 +61,13 @@ cv::Mat remove_print(const cv::Mat& frame, const Capture& capture, const Face& f
           const cv::Point2d middle = cv::Point2d(corner) + half;
           const cv::Matx22d slope = registration.warp.jacobian(middle);
           const cv::Point2d centre(0.5, 0.5);
-          const cv::Vec2d start = registration.warp(middle) + slope * (centre - half) - centre;
+          const auto on_face = registration.warp(middle);
+          const cv::Vec2d start = on_face + slope * (centre - half) - centre;
           block.from = frame.ptr(place.y, place.x);
           block.to = plain.ptr(place.y, place.x);
           block.width = place.width;
           block.height = place.height;
-          const cv::Rect2f shown = face.shown_near(registration.warp(middle));
+          const cv::Rect2f shown = face.shown_near(on_face);
           for (const int axis : {0, 1}) {
             block.shown_from[axis] = cv::Vec2f(shown.tl())[axis];
             block.shown_to[axis] = cv::Vec2f(shown.br())[axis] - 1;

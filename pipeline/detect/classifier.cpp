@@ -34,23 +34,28 @@ void Predictor::predict(const fuzzy::FloatRows& prepared) {
   odds_.weigh(points_.topRows(rows));
   scores_.resize(rows);
   for (Eigen::Index cell = 0; cell < rows; ++cell) scores_[cell] = odds_.log_odds(cell);
-  if (!member_.neighbours) return;
-  neighbour_shares_.setZero(rows, member_.prototypes.classes);
-  for (Eigen::Index cell = 0; cell < rows; ++cell) {
-    if (scores_[cell] > clear_) consult_neighbours(cell);
-  }
+  if (member_.neighbours) consult_neighbours();
 }
 
-void Predictor::consult_neighbours(Eigen::Index cell) {
+void Predictor::consult_neighbours() {
   // Keeps a unanimous vote finite.
   constexpr float kDissent = 0.002F;
-  const float noise = memberships(cell)(Eigen::last);
-  auto shares = neighbour_shares_.row(cell);
-  shares = member_.neighbours->class_memberships(points_.row(cell).cast<double>()).cast<float>() * (1 - noise);
-  shares(shares.size() - 1) += noise + kDissent;
-  const float good = std::exchange(shares(0), 0.0F);
-  scores_[cell] = std::log(shares.sum() / (good + kDissent));
-  shares /= shares.sum();
+  neighbour_shares_.setZero(std::ssize(scores_), member_.prototypes.classes);
+  std::vector<Eigen::Index> cells;
+  for (Eigen::Index cell = 0; cell < std::ssize(scores_); ++cell) {
+    if (scores_[cell] > clear_) cells.push_back(cell);
+  }
+  if (cells.empty()) return;
+  const fuzzy::Matrix votes = member_.neighbours->class_memberships(points_(cells, Eigen::all).cast<double>());
+  for (Eigen::Index row = 0; const Eigen::Index cell : cells) {
+    const float noise = memberships(cell)(Eigen::last);
+    auto shares = neighbour_shares_.row(cell);
+    shares = votes.row(row++).cast<float>() * (1 - noise);
+    shares(shares.size() - 1) += noise + kDissent;
+    const float good = std::exchange(shares(0), 0.0F);
+    scores_[cell] = std::log(shares.sum() / (good + kDissent));
+    shares /= shares.sum();
+  }
 }
 
 void Predictor::add_shares(Eigen::Index cell, float weight, float* shares) const {

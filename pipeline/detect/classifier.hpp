@@ -84,7 +84,7 @@ class Predictor {
   auto memberships(Eigen::Index cell) const { return odds_.memberships(cell); }
 
  private:
-  void consult_neighbours(Eigen::Index cell);
+  void consult_neighbours();
 
   const Member& member_;
   float clear_;

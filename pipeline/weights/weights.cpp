@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "kilnsight/features/backbone.hpp"
 #include "kilnsight/pipeline/error.hpp"
+#include "kilnsight/pipeline/recipe.hpp"
 #include "weights/hub.hpp"
 
 namespace kilnsight {
@@ -13,8 +14,8 @@ std::string provide_weights(const std::string& source, const std::function<void(
   std::error_code missing;
   if (std::filesystem::is_directory(source, missing)) return std::filesystem::canonical(source);
   if (!is_hub_name(source)) {
-    throw InputError(fmt::format("stages.backbone: {} is neither a folder nor a name such as facebook/dinov2-small",
-                                 in_quotes(source)));
+    throw InputError(fmt::format("stages.backbone: {} is neither a folder nor a name such as {}", in_quotes(source),
+                                 kUsualBackbone));
   }
   if (!std::filesystem::exists(cached_weights(source, ""), missing)) fetch_weights(source, progress);
   return source;

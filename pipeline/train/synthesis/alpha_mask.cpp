@@ -83,7 +83,7 @@ AlphaMask rasterise(const Path& path, double width, double blur, const Room& roo
   const cv::Rect tight = cv::boundingRect(std::vector<cv::Point2f>(path.begin(), path.end()));
   const cv::Rect box =
       (tight - cv::Point(margin, margin) + cv::Size(2 * margin, 2 * margin)) & cv::Rect({}, room.frame);
-  constexpr int kLargeArea = 256 * 256;
+  constexpr int kLargeArea = 1'000'000;
   if (box.empty() || (box.area() > kLargeArea && crosses_taken_cells(path, width == 0, room))) return {};
 
   const double scale = blur > 4 ? 2 / blur : 2;
