@@ -7,7 +7,7 @@ shadow: false               # true records verdicts without telling the line
 
 shifts: [06:00, 14:00, 22:00]
 
-# cameras:                  # docs/cameras.md
+# cameras:                  # docs/connecting.md
 #   top:
 #     address: 192.0.2.20
 #     trigger: software     # or none, or an input such as Line1

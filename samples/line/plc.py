@@ -1,4 +1,4 @@
-"""The PLC's side of the handshake in docs/integration.md. Like a PLC program, it does one step in each scan."""
+"""The PLC's side of the handshake in docs/connecting.md. Like a PLC program, it does one step in each scan."""
 
 import enum
 from collections import deque

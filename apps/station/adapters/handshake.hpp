@@ -6,7 +6,7 @@
 
 #include "station/service/status.hpp"
 
-// The register map, which docs/integration.md describes. Numbers of 32 bits have their high word first.
+// The register map, which docs/connecting.md describes. Numbers of 32 bits have their high word first.
 namespace kilnsight::station {
 
 /// Holding registers, which the PLC writes.

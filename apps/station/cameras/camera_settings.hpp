@@ -7,7 +7,7 @@
 
 #include "config/yaml.hpp"
 
-// docs/cameras.md says what each setting does.
+// docs/connecting.md says what each setting does.
 namespace kilnsight::station {
 
 /// As GenICam spells it.

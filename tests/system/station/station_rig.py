@@ -164,7 +164,7 @@ class Broker:
 
 
 class Mbpoll:
-    """A PLC made of mbpoll, with the register map typed from docs/integration.md."""
+    """A PLC made of mbpoll, with the register map typed from docs/connecting.md."""
 
     REGISTERS = ("status heartbeat alarms product in_flight part_high part route_code reason class good "
                  "membership attempt result_product result_high result grade shade calibre face length_high length "
