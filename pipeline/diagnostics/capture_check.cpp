@@ -36,6 +36,11 @@ std::string advice_on_lens(const features::PartSize& size) {
                      bow > 0 ? "out" : "in", wording::percent(std::abs(bow)));
 }
 
+bool looks_blurred(const Photograph& photograph) {
+  const features::Exposure& exposure = photograph.capture.exposure;
+  return exposure.edge_width > 0 ? exposure.edge_width > kWidestEdge : exposure.focus < kSoftestFocus;
+}
+
 /// What only shows by comparing the photographs.
 std::string oddities_in_words(const std::vector<Photograph>& photographs) {
   const auto median = [&](double features::Exposure::*measure) {
@@ -58,6 +63,12 @@ std::string oddities_in_words(const std::vector<Photograph>& photographs) {
     if (ways.empty()) continue;
     words +=
         fmt::format("{} is much {} than most of the others.\n", printable(photograph.name), fmt::join(ways, " and "));
+  }
+  if (const auto soft = std::ranges::count_if(photographs, looks_blurred); 2 * soft > std::ssize(photographs)) {
+    words +=
+        wording::wrapped(fmt::format("{} of the {} look blurred. You can still train on them if the smallest defect "
+                                     "that matters shows in the pictures.",
+                                     soft, photographs.size()));
   }
   return words.empty() ? words : '\n' + words;
 }
@@ -90,7 +101,7 @@ std::vector<std::string> advice_on(const Photograph& photograph) {
     advice.push_back(fmt::format("{} of the part is pure black, which hides defects: light it more evenly.",
                                  wording::percent(exposure.black)));
   }
-  if (exposure.edge_width > 0 ? exposure.edge_width > kWidestEdge : exposure.focus < kSoftestFocus) {
+  if (looks_blurred(photograph)) {
     advice.emplace_back("It looks blurred: focus, or shorten the exposure if the part moves.");
   }
   if (photograph.gauging && !photograph.calibrated) advice.push_back(advice_on_lens(photograph.gauging->size));

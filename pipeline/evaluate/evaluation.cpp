@@ -134,6 +134,10 @@ Evaluation evaluate(std::span<const Outcome> outcomes) {
   evaluation.tolerated_escapes = std::ranges::count_if(outcomes, [](const Outcome& outcome) {
     return is_escape(outcome) && std::ranges::any_of(outcome.record.regions, &Region::tolerated);
   });
+  for (const Outcome& outcome : outcomes) {
+    if (!is_truly_good(outcome) || was_accepted(outcome) || outcome.record.detail.empty()) continue;
+    if (evaluation.stopped_by_checks++ == 0) evaluation.stopped_example = outcome.record.detail;
+  }
   if (evaluation.good_accepted.records > 0 && evaluation.escapes.records > 0) {
     evaluation.trade_off = sweep_threshold(outcomes, static_cast<double>(evaluation.good_accepted.records),
                                            static_cast<double>(evaluation.escapes.records));

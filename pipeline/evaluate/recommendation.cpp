@@ -39,6 +39,10 @@ std::string recommend(const Evaluation& evaluation, double max_escape_rate) {
   using wording::percent;
   const Rate& good = evaluation.good_accepted;
   const Rate& escapes = evaluation.escapes;
+  if (2 * evaluation.stopped_by_checks > good.records) {
+    return fmt::format("Look at the recipe and the photographs: checks stop {} of the {} good ones, as where {}.",
+                       evaluation.stopped_by_checks, good.records, printable(evaluation.stopped_example));
+  }
   if (evaluation.images_in_training > 0 || evaluation.images_from_review > 0)
     return "Collect parts that were neither trained on nor picked by a model: only those show how many defects escape.";
   if (good.parts < kReady.least_good_parts) {
@@ -51,10 +55,12 @@ std::string recommend(const Evaluation& evaluation, double max_escape_rate) {
                        percent(escapes.share()), percent(max_escape_rate));
   }
   if (good.share() < kReady.least_accepted) {
-    return fmt::format(
-        "Collect {}labelled defects, best with masks or boxes: this surface's own marks hide faint ones, so only {} of "
-        "good parts pass.",
-        escapes.parts > 0 ? "more " : "", percent(good.share()));
+    const std::string cause =
+        measured ? "this surface's own marks hide faint ones"
+                 : fmt::format("with under {} of them, the threshold is set for the faintest that a person would see",
+                               kEnoughDefectiveParts);
+    return fmt::format("Collect {}labelled defects, best with masks or boxes: {}, so only {} of good parts pass.",
+                       escapes.parts > 0 ? "more " : "", cause, percent(good.share()));
   }
   if (!measured) {
     return fmt::format("Run it in shadow mode until you have at least {} defective parts, to measure how many escape.",

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/first_few.hpp"
 #include "base/text.hpp"
 #include "base/wording.hpp"
 #include "decide/calibration.hpp"
@@ -88,9 +89,11 @@ std::string standard_in_words(const Training& training) {
   }
   if (const Rate& all = training.summary.shades_named; all.records > 0) {
     const Rate& sure = training.summary.sure_shades_named;
-    words += wording::wrapped(printable(fmt::format(
-        "The shades are {}. {} of {} held-out images got their own, and {} of the {} that were sure enough to pass.",
-        fmt::join(model.shades(), ", "), all.events, all.records, sure.events, sure.records)));
+    const std::string of_sure =
+        sure.records == 0 ? "but none was" : fmt::format("and {} of the {} that were", sure.events, sure.records);
+    words += wording::wrapped(
+        printable(fmt::format("The shades are {}. {} of {} held-out images got their own, {} sure enough to pass.",
+                              fmt::join(model.shades(), ", "), all.events, all.records, of_sure)));
   }
   return words.empty() ? words : words + '\n';
 }
@@ -98,9 +101,11 @@ std::string standard_in_words(const Training& training) {
 std::string suspects_in_words(const std::vector<Suspect>& suspects) {
   if (suspects.empty()) return {};
   std::string words = "Look again at these training images:\n";
-  for (const Suspect& suspect : suspects) {
+  constexpr std::size_t kMostListed = 25;
+  for (const Suspect& suspect : first_few(suspects, kMostListed)) {
     words += fmt::format("  {}: {}\n", printable(suspect.file), printable(suspect.why));
   }
+  if (suspects.size() > kMostListed) words += fmt::format("  and {} more\n", suspects.size() - kMostListed);
   return words + '\n';
 }
 
@@ -163,20 +168,30 @@ std::string summary_in_words(const Training& training) {
   }
   words += "What to expect, from single images judged by classifiers that never saw their part:\n";
   words += figures_in_words(headline_figures(real)) + '\n' + table_in_words("true class", real.routes) + '\n';
+  if (real.tolerated_escapes > 0) {
+    words += wording::wrapped(fmt::format(
+        "Your rules pass {} of the escapes on purpose, as tolerated or as a lower grade.", real.tolerated_escapes));
+  }
+  // The parts of one check, such as "size/nominal", share its key in the recipe.
+  std::map<std::string, int> by_key;
+  for (const auto& [check, count] : summary.failed_checks) {
+    int& most = by_key[check.substr(0, check.find('/'))];
+    most = std::max(most, count);
+  }
   std::vector<std::string> checks;
-  for (const auto& [check, count] : summary.failed_checks) checks.push_back(fmt::format("{} {}", check, count));
+  checks.reserve(by_key.size());
+  for (const auto& [key, count] : by_key) checks.push_back(fmt::format("{} by checks.{}", count, key));
   if (!checks.empty())
-    words += wording::wrapped(fmt::format("Good images that a check stopped: {}.", fmt::join(checks, ", ")));
+    words += wording::wrapped(fmt::format("Good images that were stopped: {}.", fmt::join(checks, ", ")));
   words += "The thresholds were set on these same images: confirm them on new parts with `kilnsight evaluate`.\n";
   words += synthetic_defects_in_words(training);
 
   if (real.provisional) {
-    words +=
-        '\n' + wording::wrapped(fmt::format(
-                   "This model is provisional: its fair sample has {}, and measuring escapes takes {}. Until then, "
-                   "synthetic defects help to set its threshold. Audit some accepted parts, and train again with "
-                   "what audits and reviews find.",
-                   wording::counted(real.escapes.parts, "defective part"), kEnoughDefectiveParts));
+    words += '\n' + wording::wrapped(fmt::format(
+                        "This model is provisional: it was measured on {}, and measuring escapes takes {}. Until then, "
+                        "synthetic defects help to set its threshold. Audit some accepted parts, and train again with "
+                        "what audits and reviews find.",
+                        wording::counted(real.escapes.parts, "defective part"), kEnoughDefectiveParts));
   }
   return words;
 }

@@ -28,7 +28,8 @@ std::vector<Suspect> find_suspects(std::span<const HeldOut> frames, const Inspec
     } else if (evidence.mismatch || evidence.deviation) {
       const std::string& words = evidence.deviation ? evidence.deviation->words : evidence.mismatch->words;
       if (frames[k].label == kGood) suspects.push_back({evidence.file, "labelled good, but " + words});
-    } else if (frames[k].label != kGood && has_good && *record.score <= std::max(usual, plain)) {
+    } else if (frames[k].label != kGood && has_good && std::ranges::none_of(record.regions, &Region::tolerated) &&
+               *record.score <= std::max(usual, plain)) {
       suspects.push_back(
           {evidence.file, fmt::format("labelled {}, but looks good", inspector.model().classes().at(frames[k].label))});
     } else if (frames[k].label == kGood && !record.regions.empty() &&

@@ -105,6 +105,24 @@ Rgb usual_white(const Dataset& dataset, const CaptureOptions& options) {
   return Rgb{fuzzy::quantile(values[0], 0.5), fuzzy::quantile(values[1], 0.5), fuzzy::quantile(values[2], 0.5)};
 }
 
+// A patch on the part would cancel the part's own shade.
+void require_patch_beside_part(std::span<const TrainingFrame> frames, const CaptureOptions& options) {
+  if (!options.white_patch) return;
+  const auto covers_patch = [&](const TrainingFrame& frame) {
+    const features::Outline& outline = frame.seen.capture.outline;
+    const cv::Rect patch = (*options.white_patch & frame.area) - frame.area.tl();
+    if (!outline.on_background || patch.empty()) return false;
+    const std::vector<cv::Range> spans = features::part_spans(outline, frame.area.size());
+    return std::ranges::any_of(std::span(spans).subspan(patch.y, patch.height),
+                               [&](cv::Range span) { return span.start < patch.br().x && patch.x < span.end; });
+  };
+  if (const auto covered = std::ranges::count_if(frames, covers_patch); 2 * covered > std::ssize(frames)) {
+    throw InputError(
+        fmt::format("capture.white_patch lies on the part in {} of {} images; it must show something white beside it",
+                    covered, frames.size()));
+  }
+}
+
 std::shared_ptr<const features::Descriptor> backbone_for(std::span<const TrainingFrame> frames, ModelData& model) {
   const StageOptions& stages = model.recipe.stages;
   if (stages.backbone.empty()) return nullptr;
@@ -130,6 +148,7 @@ Training run_training(const Dataset& dataset, const Recipe& recipe, const Notify
   model.classes.emplace_back("unknown");
   progress.begin(TrainingStage::reading, 0.1, dataset.examples.size());
   auto [frames, find_part] = take_inventory(dataset, recipe, warn, progress);
+  require_patch_beside_part(frames, recipe.capture);
   FaceGroups faces = group_by_face(frames, recipe, warn);
   settle_shades(frames, faces, recipe);
   // Throws now, not after training, if a rule names a class or a shade that the data set lacks.

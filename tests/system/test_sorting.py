@@ -110,6 +110,22 @@ def test_a_white_patch_cancels_drift_while_shades_are_found(kilnsight, judged, c
     assert records["covered"][0]["reason"] == "exposure" and "white patch" in records["covered"][0]["detail"]
 
 
+def test_a_white_patch_on_the_part_is_refused(kilnsight, printed, tmp_path):
+    done = kilnsight("train", printed / "train", "-o", tmp_path / "m.ksm", "--set",
+                     "capture.white_patch=[20, 40, 30, 30]", status=2)
+    assert "capture.white_patch lies on the part" in done.stderr
+
+
+def test_the_summary_tells_graded_defects_from_wrong_labels(printed):
+    summary = (printed / "summary.txt").read_text()
+    assert "of the escapes on purpose" in summary and "but looks good" not in summary
+
+
+def test_a_check_that_stops_good_parts_is_the_first_advice(kilnsight, printed):
+    advice = kilnsight("evaluate", printed / "model.ksm", printed / "train", "--set", "size.nominal=[600, 300]").stdout
+    assert advice.startswith("Look at the recipe and the photographs: checks stop 32 of the 32 good ones")
+
+
 def test_a_shade_needs_its_own_folder_and_three_parts(kilnsight, printed, tmp_path):
     shutil.copytree(printed / "train/shades/A", tmp_path / "shades/A")
     shutil.copy(printed / "train/shades/B/p017.jpg", tmp_path / "shades")

@@ -1,5 +1,6 @@
 #include "station/cameras/camera.hpp"
 
+#include <fmt/format.h>
 #include <cstring>
 
 #include "base/file_descriptor.hpp"
@@ -51,6 +52,14 @@ void set_feature(ArvDevice* device, const std::string& name, const std::string& 
   ArvGcNode* node = arv_device_get_feature(device, name.c_str());
   if (!ARV_IS_GC_FEATURE_NODE(node)) throw std::runtime_error("it has no feature " + in_quotes(name));
   if (ARV_IS_GC_COMMAND(node)) return checked(name, arv_device_execute_command, device, name.c_str());
+  if (ARV_IS_GC_ENUMERATION(node)) {
+    guint count = 0;
+    const std::unique_ptr<const char*, decltype(&g_free)> names(
+        checked(name, arv_gc_enumeration_dup_available_string_values, ARV_GC_ENUMERATION(node), &count), g_free);
+    if (const std::span choices(names.get(), count); std::ranges::find(choices, value) == choices.end())
+      throw std::runtime_error(
+          fmt::format("its {} cannot be {}, only {}", name, in_quotes(value), fmt::join(choices, ", ")));
+  }
   checked(name, arv_gc_feature_node_set_value_from_string, ARV_GC_FEATURE_NODE(node), value.c_str());
 }
 

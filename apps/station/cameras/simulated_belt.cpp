@@ -19,6 +19,8 @@ constexpr double kSensorNoise = 0.7;
 
 SimulatedBelt::SimulatedBelt(ArvFakeCamera* camera, const CameraSettings& settings)
     : camera_(camera), settings_(settings) {
+  if (std::error_code missing; !std::filesystem::is_directory(settings.simulated, missing))
+    throw std::runtime_error("there is no folder " + settings.simulated.string());
   const auto fill = [](ArvBuffer* buffer, void* belt, guint32 exposure_us, guint32 /*gain*/, ArvPixelFormat format) {
     static_cast<SimulatedBelt*>(belt)->fill(buffer, exposure_us, format);
   };

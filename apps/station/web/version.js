@@ -38,7 +38,7 @@ function figures({good_accepted: good, escapes, synthetic_escapes: drawn}) {
     escapes.images > 0
       ? figure("Escapes", share(escapes.events, escapes.images),
         `${escapes.events} of ${escapes.images}; at most ${percent(escapes.at_most, 1)} of defective parts`)
-      : figure("Escapes", "Not measured", "There is no fair sample of real defects yet."),
+      : figure("Escapes", "Not measured", "No real defects that count have come yet."),
     drawn.images > 0 &&
       figure("Faint synthetic defects passed", share(drawn.events, drawn.images), "Real defects look different."),
   ];

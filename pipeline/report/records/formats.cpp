@@ -190,6 +190,9 @@ std::string record_table_row(const Record& record, std::size_t id_width) {
   Names notes = box_of(record);
   if (!record.detail.empty() || !record.regions.empty())
     notes.push_back(record.detail.empty() ? wording::counted(record.regions.size(), "region") : record.detail);
+  // The class of such a part is good, which does not say why it lost a grade.
+  if (record.route == Route::accept && !record.regions.empty())
+    notes.back() += " (" + record.regions.front().class_name + ")";
   const std::string note = fmt::to_string(fmt::join(notes, ", "));
   std::string row = fmt::format("{:<{}}  {:<8}  {:<12}  {:<14}  {:>7}  {:>4}  {}", printable(record.part),
                                 std::max<std::size_t>(id_width, 4), name_of(record.route), name_of(record.reason),

@@ -42,6 +42,6 @@ void add_columns(const nlohmann::ordered_json& record, std::span<const RecordCol
 nlohmann::ordered_json rules_json(const Record& record);
 
 inline constexpr const char* kProvisionalCaution =
-    "The model is provisional: its fair sample of defects has under 20 parts, too few to measure its escapes.";
+    "The model is provisional: it was measured on under 20 defective parts, too few to know its escapes.";
 
 }  // namespace kilnsight

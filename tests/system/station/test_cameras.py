@@ -58,6 +58,15 @@ def test_a_setting_that_the_camera_refuses_is_an_alarm(serve, tmp_path):
     assert station.alarm("camera") == "Camera 'top': it has no feature 'Sharpnes'."
 
 
+def test_a_format_that_the_camera_lacks_is_answered_with_those_it_has(serve, tmp_path):
+    message = serve(cameras={"top": simulated(tmp_path / "top", "none", PixelFormat="BayerRG12")}).alarm("camera")
+    assert "its PixelFormat cannot be 'BayerRG12', only " in message and "RGB8" in message
+
+
+def test_a_simulated_camera_needs_its_folder(serve, tmp_path):
+    assert "there is no folder" in serve(cameras={"top": {"simulated": str(tmp_path / "gone")}}).alarm("camera")
+
+
 def test_a_gige_camera_is_opened_by_its_address_and_again_when_it_returns(program, model, tmp_path):
     isolated = ["unshare", "--map-root-user", "--net"]
     if subprocess.run([*isolated, "true"]).returncode != 0:

@@ -72,6 +72,9 @@ struct Evaluation {
   /// YOLO's boxes and polygons, and those that a region touches.
   std::size_t marks = 0;
   std::size_t marks_found = 0;
+  /// Good records that a check of the frame or of the whole part stopped, and the detail of one.
+  std::size_t stopped_by_checks = 0;
+  std::string stopped_example;
 };
 
 Evaluation evaluate(std::span<const Outcome> outcomes);
