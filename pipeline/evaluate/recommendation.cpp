@@ -39,15 +39,15 @@ std::string recommend(const Evaluation& evaluation, double max_escape_rate) {
   using wording::percent;
   const Rate& good = evaluation.good_accepted;
   const Rate& escapes = evaluation.escapes;
-  if (2 * evaluation.stopped_by_checks > good.records) {
-    return fmt::format("Look at the recipe and the photographs: checks stop {} of the {} good ones, as where {}.",
-                       evaluation.stopped_by_checks, good.records, printable(evaluation.stopped_example));
-  }
   if (evaluation.images_in_training > 0 || evaluation.images_from_review > 0)
     return "Collect parts that were neither trained on nor picked by a model: only those show how many defects escape.";
   if (good.parts < kReady.least_good_parts) {
     return fmt::format("Collect at least {} more good parts: {} cannot show how the product varies.",
                        kReady.least_good_parts - good.parts, good.parts);
+  }
+  if (2 * evaluation.stopped_by_checks > good.records) {
+    return fmt::format("Look at the recipe and the photographs: checks stop {} of the {} good ones, as where {}.",
+                       evaluation.stopped_by_checks, good.records, printable(evaluation.stopped_example));
   }
   const bool measured = escapes.parts >= kEnoughDefectiveParts;
   if (escapes.share() > max_escape_rate && measured) {

@@ -121,9 +121,10 @@ def test_the_summary_tells_graded_defects_from_wrong_labels(printed):
     assert "of the escapes on purpose" in summary and "but looks good" not in summary
 
 
-def test_a_check_that_stops_good_parts_is_the_first_advice(kilnsight, printed):
-    advice = kilnsight("evaluate", printed / "model.ksm", printed / "train", "--set", "size.nominal=[600, 300]").stdout
-    assert advice.startswith("Look at the recipe and the photographs: checks stop 32 of the 32 good ones")
+def test_a_check_that_stops_good_parts_is_the_first_advice(kilnsight, printed, tmp_path):
+    summary = kilnsight("train", printed / "train", "-o", tmp_path / "m.ksm", "--set", "size.nominal=[600, 300]").stdout
+    assert "Look at the recipe and the photographs: checks stop 32 of the 32 good ones" in summary
+    assert "32 by checks.size" in summary and "and 7 more" in summary
 
 
 def test_a_shade_needs_its_own_folder_and_three_parts(kilnsight, printed, tmp_path):
