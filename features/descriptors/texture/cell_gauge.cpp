@@ -1,5 +1,6 @@
 #include "descriptors/texture/cell_gauge.hpp"
 
+#include <tbb/blocked_range.h>
 #include <tbb/parallel_reduce.h>
 
 #include <opencv2/core.hpp>
