@@ -141,13 +141,14 @@ def commands(bench: Bench) -> Iterator[Row]:
     output = bench.cache / "output"
 
     def each_image(dataset: Path, words: list[str]) -> str:
-        places = {"MODEL": bench.model(dataset), "IMAGES": dataset / "good", "DATASET": dataset, "DIR": output}
+        places = {"MODEL": bench.model(dataset), "IMAGES": dataset / "good", "DATASET": dataset, "DIR": output,
+                  "FILE": bench.cache / "output.ksm"}
         shutil.rmtree(output, ignore_errors=True)
         return duration(fastest(KILNSIGHT, *(places.get(word, word) for word in words)).seconds
                         / len(images_in(dataset)))
 
     for line in ("inspect MODEL IMAGES", "inspect MODEL IMAGES --report DIR", "evaluate MODEL DATASET",
-                 "features IMAGES", "check IMAGES", "check IMAGES -o DIR", "train DATASET -o DIR"):
+                 "features IMAGES", "check IMAGES", "check IMAGES -o DIR", "train DATASET -o FILE"):
         yield Row(f"`{line}`, for each image of 10 megapixels", each_image(large, line.split()),
                   f"{each_image(small, line.split())} for each of 300 × 300")
     first = images_in(small)[0]
