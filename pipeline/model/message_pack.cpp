@@ -1,7 +1,6 @@
 #include "model/message_pack.hpp"
 
 #include <msgpack.h>
-#include <tbb/parallel_for.h>
 
 #include <memory>
 #include <nlohmann/json.hpp>
@@ -39,15 +38,9 @@ nlohmann::json as_json(const msgpack_object& object, std::string_view key) {
       return nlohmann::json::binary(std::vector(first, first + value.bin.size));
     }
     case MSGPACK_OBJECT_ARRAY: {
-      nlohmann::json::array_t list(value.array.size);
-      const auto convert = [&](std::size_t k) { list[k] = as_json(value.array.ptr[k], key); };
-      // The held-out evidence and the prototypes are most of a model.
-      constexpr std::size_t kLongList = 200;
-      if (list.size() > kLongList) {
-        tbb::parallel_for(std::size_t{0}, list.size(), convert);
-      } else {
-        for (std::size_t k = 0; k < list.size(); ++k) convert(k);
-      }
+      nlohmann::json list = nlohmann::json::array();
+      for (const msgpack_object& item : std::span(value.array.ptr, value.array.size))
+        list.push_back(as_json(item, key));
       return list;
     }
     case MSGPACK_OBJECT_MAP: {
