@@ -37,15 +37,21 @@ ArvDevice* open_by_address(const std::string& text) {
 }
 
 ArvDevice* open_by_serial(const std::string& serial) {
-  // Aravis keeps one list of devices for the whole program.
-  static std::mutex listing;
-  const std::scoped_lock lock(listing);
   arv_update_device_list();
   for (unsigned index = 0; index < arv_get_n_devices(); ++index) {
     if (g_strcmp0(arv_get_device_serial_nbr(index), serial.c_str()) == 0)
       return checked("it cannot be opened", arv_open_device, arv_get_device_id(index));
   }
   throw std::runtime_error("no camera has the serial number " + in_quotes(serial));
+}
+
+ArvDevice* open_device(const CameraSettings& settings) {
+  // Aravis keeps one list of devices, and one parser of their descriptions, for the whole program.
+  static std::mutex opening;
+  const std::scoped_lock lock(opening);
+  if (!settings.address.empty()) return open_by_address(settings.address);
+  if (!settings.serial.empty()) return open_by_serial(settings.serial);
+  return checked("the simulation", arv_fake_device_new, "simulated");
 }
 
 void set_feature(ArvDevice* device, const std::string& name, const std::string& value) {
@@ -68,10 +74,7 @@ void note_loss(ArvDevice* /*device*/, std::atomic<bool>* lost) { *lost = true; }
 }  // namespace
 
 Camera::Camera(const CameraSettings& settings) {
-  const Owned<ArvDevice> device(!settings.address.empty() ? open_by_address(settings.address)
-                                : !settings.serial.empty()
-                                    ? open_by_serial(settings.serial)
-                                    : checked("the simulation", arv_fake_device_new, "simulated"));
+  const Owned<ArvDevice> device(open_device(settings));
   if (!device) throw std::runtime_error("it cannot be opened");
   if (ARV_IS_FAKE_DEVICE(device.get()))
     belt_.emplace(arv_fake_device_get_fake_camera(ARV_FAKE_DEVICE(device.get())), settings);

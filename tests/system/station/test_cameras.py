@@ -43,6 +43,12 @@ def test_the_plc_fires_two_cameras_and_gets_the_worse_view(serve, images, tmp_pa
     station.stop()
 
 
+def test_many_cameras_open_at_once(serve, tmp_path):
+    station = serve(cameras={name: simulated(tmp_path / name, "Line0") for name in "abcdefghijklmnop"})
+    wait_for_cameras(station, 16)
+    assert "CRITICAL" not in station.log.read_text() and "alarm camera" not in station.log.read_text()
+
+
 @pytest.mark.parametrize("pixel_format", ["Mono8", "Mono16", "BayerRG8"])
 def test_a_hardware_trigger_gives_one_frame_in_any_format(serve, images, tmp_path, pixel_format):
     camera = simulated(tmp_path / "top", "Line0", PixelFormat=pixel_format)
