@@ -70,6 +70,7 @@ void PendingFiles::take_in_change(const std::string& name, PendingFile& file, co
   file.old = (is_same_image && file.old) || noticed == kBeforeStart ||
              age_on_arrival(settings_.folder, name, version) > longest_age_;
   file.finished = is_same_image && file.finished;
+  file.filled = file.filled || version.size > 0;
   file.version = version;
   file.noticed = noticed;
   file.unchanged_since = Clock::now();
@@ -85,7 +86,7 @@ bool PendingFiles::check_for_overwriting(const std::string& name, PendingFile& f
   int& writes = file.heard.writes;
   if (file.glimpse.is_blank()) {
     // FTP makes the file empty, and opens it again to fill it.
-    if (file.version.size == 0 && !then.writing && then.writes == 1 && writes > 1) --writes;
+    if (!file.filled && !then.writing && then.writes == 1 && writes > 1) --writes;
     return false;
   }
   if (file.glimpse.is_still_in(settings_.folder / name)) {

@@ -21,6 +21,8 @@ struct PendingFile {
   bool finished = false;
   /// Whether it took the place of an unread image, so that it may soon be overwritten too.
   bool overwrote = false;
+  /// Whether it has ever been seen with bytes in it. A file is also empty for a moment while it is overwritten.
+  bool filled = false;
 
   /// What local programs were heard to do with it. Nothing is heard from a network share.
   struct Heard {
