@@ -179,14 +179,25 @@ Scene varied_scene(const features::ImagePyramid::Level& level, const TrainingFra
   cv::Mat1f curve(1, static_cast<int>(white) + 1);
   std::iota(curve.begin(), curve.end(), 0.0F);
   cv::pow(curve / middle + 1e-3, power, curve);
-  cv::Mat table;
-  curve.convertTo(table, frame.depth(), middle);
+  // A second rounding to grey levels would add noise that no good part has, so 8-bit values get six more bits
+  // meanwhile.
+  const double fineness = frame.depth() == CV_8U ? 64 : 1;
+  cv::Mat1w table;
+  curve.convertTo(table, CV_16U, middle * fineness);
+  // One channel at a time, to spare memory.
   cv::Mat varied;
-  cv::resize(frame, varied, {}, scale, scale, cv::INTER_CUBIC);
-  if (frame.depth() == CV_8U) {
-    cv::LUT(varied, table, varied);
-  } else {
-    for (std::uint16_t& value : cv::Mat1w(varied.reshape(1))) value = table.at<std::uint16_t>(value);
+  for (int channel = 0; channel < frame.channels(); ++channel) {
+    cv::Mat plane;
+    cv::extractChannel(frame, plane, channel);
+    if (frame.depth() == CV_8U) {
+      cv::LUT(plane, table, plane);
+    } else {
+      for (std::uint16_t& value : cv::Mat1w(plane)) value = table(value);
+    }
+    cv::resize(plane, plane, {}, scale, scale, cv::INTER_CUBIC);
+    plane.convertTo(plane, frame.depth(), 1 / fineness);
+    varied.create(plane.size(), frame.type());
+    cv::insertChannel(plane, varied, channel);
   }
 
   features::Capture capture = level.capture;
