@@ -128,13 +128,9 @@ TrainingSummary summarise(const Model& model, const HeldOutRun& run, std::span<c
   }
   constexpr double kFewPassed = 0.7;
   const Rate& good = summary.held_out.good_accepted;
-  double by_checks = 0;
-  for (const HeldOut& image : run.frames)
-    by_checks +=
-        image.label == kGood && (image.evidence.fault || image.evidence.mismatch || image.evidence.deviation) ? 1 : 0;
-  summary.backbone_may_help =
-      !model.content().backbone && model.recipe().classifier.level == Level::cell &&
-      static_cast<double>(good.events) + by_checks < kFewPassed * static_cast<double>(good.records);
+  summary.backbone_may_help = !model.content().backbone && model.recipe().classifier.level == Level::cell &&
+                              static_cast<double>(good.events + summary.held_out.stopped_by_checks) <
+                                  kFewPassed * static_cast<double>(good.records);
   count_named_shades(run, frames, model.recipe().routing.automatic_above, summary);
   return summary;
 }
@@ -187,11 +183,12 @@ std::string summary_in_words(const Training& training) {
   words += synthetic_defects_in_words(training);
 
   if (real.provisional) {
-    words += '\n' + wording::wrapped(fmt::format(
-                        "This model is provisional: it was measured on {}, and measuring escapes takes {}. Until then, "
-                        "synthetic defects help to set its threshold. Audit some accepted parts, and train again with "
-                        "what audits and reviews find.",
-                        wording::counted(real.escapes.parts, "defective part"), kEnoughDefectiveParts));
+    words +=
+        '\n' + wording::wrapped(fmt::format(
+                   "This model is provisional: measuring escapes takes {} defective parts, and it had {}. Until then, "
+                   "synthetic defects help to set its threshold. Audit some accepted parts, and train again with "
+                   "what audits and reviews find.",
+                   kEnoughDefectiveParts, real.escapes.parts == 0 ? "none" : std::to_string(real.escapes.parts)));
   }
   return words;
 }

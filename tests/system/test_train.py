@@ -51,7 +51,7 @@ def test_a_small_set_gives_one_provisional_model_at_any_thread_count(kilnsight, 
     for threads in (1, 2):
         summary = kilnsight("train", few, "-o", tmp_path / f"new/{threads}.ksm", "-j", threads).stdout
     assert (tmp_path / "new/1.ksm").read_bytes() == (tmp_path / "new/2.ksm").read_bytes()
-    assert "provisional: it was measured on 4 defective parts" in summary
+    assert "provisional: measuring escapes takes 20 defective parts, and it had 4." in summary
     assert re.search(r"0 of 4 defective parts; at most 53%", summary)
 
 
