@@ -56,9 +56,13 @@ Prints read_prints(const nlohmann::json& listed, std::string_view bytes) {
 }
 
 ModelData read_model_body(std::string_view bytes, std::uint32_t format, const std::string& source) {
-  nlohmann::json body = read_message_pack(bytes);
+  // Most of a model's values are in this list. Unless it must be migrated, it need never be a whole tree.
+  std::vector<HeldOut> held_out;
+  const LongList list{"held_out", [&](const nlohmann::json& image) { held_out.push_back(image); }};
+  nlohmann::json body = read_message_pack(bytes, format == kModelFormat ? std::optional(list) : std::nullopt);
   migrate_model(body, format);
   ModelData model = body.get<ModelData>();
+  if (format == kModelFormat) model.held_out = std::move(held_out);
   model.recipe = parse_recipe(body.at("recipe"), source);
   if (const nlohmann::json& camera = body.at("camera"); !camera.is_null())
     model.recipe.capture.camera = std::make_shared<const features::Camera>(parse_camera(camera, source));
