@@ -1,5 +1,5 @@
 #include <fmt/core.h>
-#include <malloc.h>
+
 #include <tbb/global_control.h>
 
 #include <csignal>
@@ -11,6 +11,7 @@
 #include "commands.hpp"
 #include "console.hpp"
 #include "kilnsight/pipeline/error.hpp"
+#include "memory.hpp"
 
 namespace {
 
@@ -69,10 +70,7 @@ int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   // Kilnsight divides the work itself; OpenCV's own threads would compete with it, and ignore -j.
   cv::setNumThreads(0);
-  // One frame's planes then serve the next, where the kernel would clear fresh pages for each.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TOP_PAD, 64 << 20);
-  mallopt(M_TRIM_THRESHOLD, 128 << 20);
+  kilnsight::cli::prepare_memory();
   try {
     return run(argc, argv);
   } catch (const kilnsight::InputError& error) {
