@@ -27,8 +27,11 @@ class EdgeProfile {
     const auto [x, y] = probe.outwards;
     way_ = std::abs(x) > std::abs(y) ? cv::Point(x > 0 ? 1 : -1, 0) : cv::Point(0, y > 0 ? 1 : -1);
     first_ = cv::Point(cvFloor(probe.point.x), cvFloor(probe.point.y)) - inside * way_;
-    for (cv::Point at = first_; std::ssize(colours_) <= inside + outside; at += way_)
-      colours_.push_back(colour_at(frame, std::clamp(at.x, 0, frame.cols - 1), std::clamp(at.y, 0, frame.rows - 1)));
+    colours_.resize(inside + outside + 1);
+    for (cv::Point at = first_; cv::Vec3f & colour : colours_) {
+      colour = colour_at(frame, std::clamp(at.x, 0, frame.cols - 1), std::clamp(at.y, 0, frame.rows - 1));
+      at += way_;
+    }
   }
 
   cv::Vec3f contrast() const { return colours_.front() - colours_.back(); }

@@ -36,7 +36,12 @@ class Silhouette {
     }
     cv::Mat3f thumbnail(size);
     for (int y = 0; y < size.height; ++y) {
-      for (int x = 0; x < size.width; ++x) thumbnail(y, x) = colour_near(frame, in_frame({x, y}));
+      const int row = std::min(y * spacing_ + spacing_ / 2, frame.rows - 1);
+      for (int x = 0; x < size.width; ++x) {
+        const int column = std::min(x * spacing_ + spacing_ / 2, frame.cols - 1);
+        prefetch_pixel(frame, column, row + spacing_);
+        thumbnail(y, x) = colour_at(frame, column, row);
+      }
     }
     for (int channel = 0; channel < 3; ++channel) {
       std::vector<float> values;

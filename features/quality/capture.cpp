@@ -15,7 +15,7 @@ constexpr int kCoarseRadius = 4;
 
 // The size of the second differences of brightness around a pixel, `radius` pixels each way.
 template <class Pixel>
-cv::Vec2f curvature(const cv::Mat& frame, int x, int y, std::ptrdiff_t radius) {
+[[gnu::always_inline]] inline cv::Vec2f curvature(const cv::Mat& frame, int x, int y, std::ptrdiff_t radius) {
   const Pixel* here = frame.ptr<Pixel>(y, x);
   const int channels = frame.channels();
   const auto luma = [&](std::ptrdiff_t offset) -> float {
@@ -26,6 +26,20 @@ cv::Vec2f curvature(const cv::Mat& frame, int x, int y, std::ptrdiff_t radius) {
   const float twice = 2 * luma(0);
   return cv::Vec2f(std::abs(luma(-across) + luma(across) - twice), std::abs(luma(-down) + luma(down) - twice)) *
          (1.0F / std::numeric_limits<Pixel>::max());
+}
+
+// As median_of, for values from 0 to 1. Counting them by grey level leaves few to put in order.
+float median_level(const std::vector<float>& levels) {
+  const auto grey = [](float level) { return static_cast<std::uint8_t>(255 * level); };
+  std::array<std::size_t, 256> counts{};
+  for (const float level : levels) ++counts[grey(level)];
+  std::size_t rank = levels.size() / 2;
+  int middle = 0;
+  while (rank >= counts[middle]) rank -= counts[middle++];
+  std::vector<float> near;
+  std::ranges::copy_if(levels, std::back_inserter(near), [&](float level) { return grey(level) == middle; });
+  std::ranges::nth_element(near, near.begin() + static_cast<std::ptrdiff_t>(rank));
+  return near[rank];
 }
 
 double median_edge_width(const cv::Mat& frame, const Outline& outline) {
@@ -56,6 +70,7 @@ Exposure measure_exposure(const cv::Mat& frame, const Outline& outline, std::spa
   // Odd, so that the samples do not keep step with a JPEG's blocks.
   const int spacing = static_cast<int>(std::sqrt(static_cast<double>(frame.total()) / kExposureSamples)) | 1;
   std::vector<float> levels;
+  levels.reserve(cv::divUp(frame.rows, spacing) * cv::divUp(frame.cols, spacing));
   cv::Vec2d fine;
   cv::Vec2d coarse;
   int curvatures = 0;
@@ -64,6 +79,8 @@ Exposure measure_exposure(const cv::Mat& frame, const Outline& outline, std::spa
   cv::Matx33d counts;
   for (int y = std::min(spacing, frame.rows) / 2; y < frame.rows; y += spacing) {
     for (int x = spans[y].start + std::min(spacing, spans[y].size()) / 2; x < spans[y].end; x += spacing) {
+      for (const int down : {-kCoarseRadius, -1, 0, 1, kCoarseRadius})
+        prefetch_pixel(frame, x, std::max(0, y + spacing + down));
       levels.push_back(luma_at(frame, x, y));
       const int row = std::clamp(3 * (y - box.y) / box.height, 0, 2);
       const int column = std::clamp(3 * (x - box.x) / box.width, 0, 2);
@@ -81,7 +98,7 @@ Exposure measure_exposure(const cv::Mat& frame, const Outline& outline, std::spa
     return static_cast<double>(std::ranges::count_if(levels, test)) / static_cast<double>(levels.size());
   };
 
-  const double brightness = median_of(levels);
+  const double brightness = median_level(levels);
   double darkest = 0;
   double brightest = 0;
   cv::minMaxIdx(sums.div(counts), &darkest, &brightest, nullptr, nullptr, cv::Mat(counts) > 0);

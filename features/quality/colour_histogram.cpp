@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <opencv2/core.hpp>
+#include <span>
 #include <vector>
 
 #include "kilnsight/features/pixels.hpp"
@@ -30,6 +31,7 @@ ColourAxes sample_colours(const cv::Mat& frame, std::span<const cv::Range> spans
     const auto* row = frame.ptr<Pixel>(y);
     for (int x = first_in(y), end = spans[y].end; grey && x < end; x += spacing) *brightness++ = row[x];
     for (int x = first_in(y), end = spans[y].end; !grey && x < end; x += spacing) {
+      prefetch_pixel(frame, x, y + spacing);
       const Pixel* pixel = row + 3 * x;
       *brightness++ = luma_of(pixel);
       *redness++ = pixel[2] - pixel[1];
@@ -37,6 +39,14 @@ ColourAxes sample_colours(const cv::Mat& frame, std::span<const cv::Range> spans
     }
   }
   return axes;
+}
+
+template <class Beyond>
+int count_beyond(std::span<const float> values, float limit) {
+  int count = 0;
+#pragma omp simd reduction(+ : count)
+  for (std::size_t k = 0; k < values.size(); ++k) count += Beyond()(values[k], limit) ? 1 : 0;
+  return count;
 }
 
 float mean_of(const std::vector<float>& values) { return static_cast<float>(cv::mean(values)[0]); }
@@ -59,15 +69,14 @@ ColourHistogram measure_colours(const cv::Mat& frame, std::span<const cv::Range>
   const cv::Vec3f from_green(histogram.blueness, 0, histogram.redness);
   histogram.mean = (cv::Vec3f::all(1 - luma_of(from_green)) + from_green) *
                    (brightness / (frame.depth() == CV_8U ? 255.0F : 65535.0F));
-  cv::subtract(axes[0], brightness, axes[0]);
 
-  cv::Mat beyond;
   for (std::size_t k = 0; k < kColourBins.size(); ++k) {
     const ColourBin& bin = kColourBins.at(k);
     const std::vector<float>& values = axes.at(static_cast<std::size_t>(bin.axis));
     if (values.empty()) continue;
-    cv::compare(values, bin.step * brightness, beyond, bin.step < 0 ? cv::CMP_LT : cv::CMP_GT);
-    histogram.shares.at(k) = static_cast<float>(cv::countNonZero(beyond)) / static_cast<float>(values.size());
+    const float limit = bin.step * brightness + (bin.axis == ColourBin::Axis::brightness ? brightness : 0);
+    const int beyond = (bin.step < 0 ? count_beyond<std::less<>> : count_beyond<std::greater<>>)(values, limit);
+    histogram.shares.at(k) = static_cast<float>(beyond) / static_cast<float>(values.size());
   }
   return histogram;
 }

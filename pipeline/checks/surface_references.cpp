@@ -25,7 +25,16 @@ SurfaceReferences SurfaceReferences::fit(const fuzzy::Matrix& signatures) {
 double SurfaceReferences::novelty(std::span<const float> signature) const {
   const fuzzy::Vector point =
       fuzzy::FloatVector::Map(signature.data(), std::ssize(signature)).cast<double>() * whitening;
-  return std::sqrt((points.rowwise() - point).rowwise().squaredNorm().minCoeff());
+  double least = HUGE_VAL;
+  for (const auto reference : points.rowwise()) {
+    // Most references are ruled out by their first values.
+    constexpr Eigen::Index kFew = 16;
+    double sum = 0;
+    for (Eigen::Index first = 0; first < point.size() && sum < least; first += kFew)
+      sum += (reference - point).segment(first, std::min(kFew, point.size() - first)).squaredNorm();
+    least = std::min(least, sum);
+  }
+  return std::sqrt(least);
 }
 
 }  // namespace kilnsight

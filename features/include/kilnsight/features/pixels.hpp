@@ -31,6 +31,12 @@ inline cv::Vec3f colour_at(const cv::Mat& frame, int x, int y) {
                                 : colour(frame.ptr<std::uint16_t>(y, x), 1.0F / 65535);
 }
 
+/// Scattered pixels of a large frame come from memory, so a loop over them asks for later ones in good time. Rows past
+/// the frame are passed over.
+inline void prefetch_pixel(const cv::Mat& frame, int x, int y) {
+  if (y < frame.rows) __builtin_prefetch(frame.ptr(y, x));
+}
+
 /// Between two greys, their difference.
 inline float colour_distance(const cv::Vec3f& one, const cv::Vec3f& other) {
   const cv::Vec3f difference = one - other;
