@@ -77,7 +77,7 @@ class PatchMap : public FeatureMap {
     });
   }
 
-  void describe(int row, cv::Range columns, int /*count*/, float* features) const override {
+  void describe(int row, cv::Range columns, float* features) const override {
     std::copy_n(vectors_[row * inside.cols + columns.start], columns.size() * vectors_.cols, features);
   }
 
@@ -88,8 +88,10 @@ class PatchMap : public FeatureMap {
 class BackboneDescriptor : public Descriptor {
  public:
   explicit BackboneDescriptor(std::string_view weights) : network_(weights, kBackbone.blocks) {
-    for (int index = 0; index < network_.width(); ++index)
-      features.push_back({"backbone." + std::to_string(index), "its look to the pretrained network"});
+    std::vector<Feature> all(network_.width());
+    for (int index = 0; Feature & feature : all)
+      feature = {"backbone." + std::to_string(index++), "its look to the pretrained network"};
+    set_features(std::move(all));
     stride = size();
     cell_side = kPatchSide;
     pretrained = true;

@@ -21,7 +21,7 @@ HWY_INLINE int mean_squares_at(const Pixel* const* lines, int factor, int x, Pix
     auto sum = hn::Zero(sums);
 #pragma GCC unroll 3
     for (int k = 0; k < factor; ++k) {
-      prefetch_after(lines[k] + x);
+      __builtin_prefetch(lines[factor + k] + x, 0, 2);
 #pragma GCC unroll 3
       for (int step = 0; step < factor; ++step)
         sum =
@@ -54,9 +54,10 @@ void block_means_of(const cv::Mat& frame, int any_factor, cv::Range rows, cv::Ma
   // The squares for which no vector reads past the row.
   const int inner = std::max(0, (frame.cols * kChannels - 2 * kLanes) / square - 1);
   std::vector<Pixel> everywhere(inner * square + 2 * kLanes);
-  std::vector<const Pixel*> lines(factor);
+  // Those of one row of squares, and of the next.
+  std::vector<const Pixel*> lines(2 * factor);
   for (int y = rows.start; y < rows.end; ++y) {
-    for (int k = 0; k < factor; ++k) lines[k] = frame.ptr<Pixel>(std::min(y * factor + k, frame.rows - 1));
+    for (int k = 0; k < 2 * factor; ++k) lines[k] = frame.ptr<Pixel>(std::min(y * factor + k, frame.rows - 1));
     Pixel* __restrict to = everywhere.data();
     for (int x = 0; x < inner * square;) {
       x += mean_squares_at<kChannels>(lines.data(), factor, x, to);

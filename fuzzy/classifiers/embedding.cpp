@@ -1,9 +1,9 @@
 #include "kilnsight/fuzzy/embedding.hpp"
 
-#include <limits>
 #include <random>
 #include <stdexcept>
 
+#include "classifiers/projection.hpp"
 #include "numeric/dense.hpp"
 
 namespace kilnsight::fuzzy {
@@ -24,16 +24,36 @@ Embedding Embedding::random(int features, int units, int dimensions, std::uint64
 
 void Embedding::apply(const FloatRows& samples, FloatMatrix& units, FloatMatrix& points) const {
   const Eigen::Index rows = samples.rows();
-  make_room(points, rows, empty() ? samples.cols() : projection.cols());
   if (empty()) {
+    make_room(points, rows, samples.cols());
     points.topRows(rows) = samples;
     return;
   }
   make_room(units, rows, weights.cols());
   multiply({samples.data(), rows, samples.cols(), samples.outerStride()}, weights.data(), weights.cols(), bias.data(),
            0, units.data());
-  multiply({units.data(), rows, units.cols(), units.cols()}, projection.data(), projection.cols(), nullptr,
-           std::numeric_limits<float>::lowest(), points.data());
+  project(units, rows, projection, points);
+}
+
+void Embedding::apply_to_mixtures(const FloatVector& sample, const FloatVector& other,
+                                  std::span<const std::vector<int>> groups, FloatMatrix& units,
+                                  FloatMatrix& points) const {
+  const Eigen::Index rows = 1 + std::ssize(groups);
+  if (empty()) {
+    make_room(points, rows, sample.size());
+    points.topRows(rows).rowwise() = sample;
+    for (Eigen::Index row = 1; row < rows; ++row) {
+      for (const int feature : groups[row - 1]) points(row, feature) = other(feature);
+    }
+    return;
+  }
+  FloatVector base(weights.cols());
+  multiply({sample.data(), 1, sample.size()}, weights.data(), weights.cols(), bias.data(), kNoFloor, base.data());
+  const FloatVector change = other - sample;
+  make_room(units, rows, weights.cols());
+  units.row(0) = base.cwiseMax(0);
+  multiply_groups(change.data(), groups, weights.data(), weights.cols(), base.data(), units.data() + units.cols());
+  project(units, rows, projection, points);
 }
 
 FloatMatrix Embedding::apply(const FloatRows& samples) const {

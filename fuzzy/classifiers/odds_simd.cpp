@@ -52,7 +52,8 @@ HWY_INLINE void load_transposed(const FloatRows& points, Eigen::Index row, Eigen
 }
 
 // Each point's least squared distance over each of its distances: ratios up to one, whose powers cannot overflow.
-void ratios_to_nearest(const FloatRows& points, const FloatMatrix& centres, float noise_distance, FloatMatrix& ratios) {
+void ratios_to_nearest(const FloatRows& points, const FloatMatrix& centres, float noise_distance,
+                       FloatMatrix::MapType ratios) {
   const Floats tag;
   const Eigen::Index count = centres.rows();
   const Eigen::Index step = ratios.cols();
@@ -83,12 +84,12 @@ void ratios_to_nearest(const FloatRows& points, const FloatMatrix& centres, floa
   }
 }
 
-void sum_sides(const FloatMatrix& degrees, Eigen::Index of_class_0, float* totals, float* log_odds) {
+void sum_sides(const FloatMatrix::MapType& degrees, Eigen::Index of_class_0, float* totals, float* log_odds) {
   const Floats tag;
   for (Eigen::Index first = 0; first < degrees.cols(); first += kLanes) {
     const auto sum = [&](Eigen::Index from, Eigen::Index to) HWY_ATTR {
       Vec total = hn::Zero(tag);
-      for (Eigen::Index j = from; j < to; ++j) total = total + hn::LoadU(tag, &degrees(j, first));
+      for (Eigen::Index j = from; j < to; ++j) total = total + hn::LoadU(tag, degrees.row(j).data() + first);
       return total;
     };
     const Vec within = sum(0, of_class_0);
@@ -126,13 +127,13 @@ PrototypeOdds::PrototypeOdds(const Prototypes& prototypes, float noise_distance)
 
 void PrototypeOdds::weigh(const FloatRows& points) {
   const Eigen::Index columns = in_whole_vectors(points.rows());
-  degrees_.resize(centres_.rows() + 1, columns);
-  degrees_.rightCols(columns - points.rows()).setOnes();
+  degrees_.resize((centres_.rows() + 1) * columns);
+  FloatMatrix::MapType degrees(degrees_.data(), centres_.rows() + 1, columns);
   totals_.resize(columns);
   log_odds_.resize(columns);
-  HWY_DYNAMIC_DISPATCH(ratios_to_nearest)(points, centres_, noise_distance_, degrees_);
+  HWY_DYNAMIC_DISPATCH(ratios_to_nearest)(points, centres_, noise_distance_, degrees);
   raise_degrees(degrees_.data(), degrees_.size(), 1 / (fuzzifier_ - 1));
-  HWY_DYNAMIC_DISPATCH(sum_sides)(degrees_, of_class_0_, totals_.data(), log_odds_.data());
+  HWY_DYNAMIC_DISPATCH(sum_sides)(degrees, of_class_0_, totals_.data(), log_odds_.data());
 }
 
 }  // namespace kilnsight::fuzzy

@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 #include <tbb/parallel_for.h>
 
-#include <map>
-
 #include "base/first_few.hpp"
 
 namespace kilnsight {
@@ -24,35 +22,31 @@ std::vector<PrototypeMatch> nearest_prototypes(std::span<const Predictor> predic
   return nearest;
 }
 
-// The features of each measure: its own cell's, and those of the neighbourhoods, whose names add a suffix.
-std::vector<std::vector<int>> feature_families(const std::vector<features::Feature>& features) {
-  std::map<std::string_view, std::size_t> places;
-  std::vector<std::vector<int>> families;
-  for (int feature = 0; feature < std::ssize(features); ++feature) {
-    const std::string_view name = features[feature].name;
-    const auto [place, added] = places.emplace(name.substr(0, name.find('.')), families.size());
-    if (added) families.emplace_back();
-    families[place->second].push_back(feature);
+// A fuzzified feature takes three columns.
+std::vector<std::vector<int>> fuzzified_columns(std::span<const std::vector<int>> families) {
+  std::vector<std::vector<int>> groups;
+  for (const std::vector<int>& family : families) {
+    std::vector<int>& group = groups.emplace_back();
+    for (const int feature : family) group.insert(group.end(), {3 * feature, 3 * feature + 1, 3 * feature + 2});
   }
-  return families;
+  return groups;
 }
 
 // A family's weight is how far the score falls when its features alone are given good surface's values.
-void explain_cell(const fuzzy::FloatVector& cell, const Detector& detector, std::span<const std::vector<int>> families,
-                  std::span<Predictor> predictors, Finding& finding) {
+void explain_cell(const fuzzy::FloatVector& cell, const Detector& detector, std::span<Predictor> predictors,
+                  Finding& finding) {
   constexpr std::size_t kShown = 5;
   const Classifier& classifier = detector.classifier;
   const std::vector<features::Feature>& features = detector.descriptor->features;
   const fuzzy::Normaliser& good = classifier.good_surface;
-  fuzzy::FloatMatrix trials(std::ssize(families) + 1, cell.size());
-  for (auto trial : trials.rowwise()) trial = cell;
-  for (int family = 0; family < std::ssize(families); ++family) {
-    for (const int feature : families[family]) trials(family + 1, feature) = static_cast<float>(good.offset(feature));
-  }
-  const fuzzy::FloatMatrix prepared = classifier.preprocessing.apply(trials);
+  const std::vector<std::vector<int>>& families = detector.descriptor->families;
+  const fuzzy::FloatVector prepared = classifier.preprocessing.apply(cell);
+  const fuzzy::FloatVector ordinary = classifier.preprocessing.apply(good.offset.cast<float>());
+  const auto fuzzified =
+      classifier.preprocessing.fuzzified ? fuzzified_columns(families) : std::vector<std::vector<int>>();
   std::vector<std::pair<double, int>> falls(families.size());
   for (Predictor& predictor : predictors) {
-    predictor.predict(prepared);
+    predictor.predict_mixtures(prepared, ordinary, fuzzified.empty() ? families : fuzzified);
     for (int family = 0; family < std::ssize(families); ++family) {
       falls[family] = {falls[family].first + predictor.score(0) - predictor.score(family + 1), family};
     }
@@ -74,16 +68,16 @@ void explain_cell(const fuzzy::FloatVector& cell, const Detector& detector, std:
 
 void explain_findings(const Detector& detector, const features::FeatureMap& map, int first_prototype,
                       std::span<Finding> findings) {
-  // An explanation costs as much as scoring a few hundred cells, so a small frame gets few.
+  // An explanation costs as much as scoring a hundred cells, so a small frame gets few.
   const std::size_t most = std::min<std::size_t>(findings.size(), 2 + map.inside.total() / 4096);
   if (most == 0) return;
-  const std::vector<std::vector<int>> families = feature_families(detector.descriptor->features);
+
   tbb::parallel_for(tbb::blocked_range<std::size_t>(0, most, 4), [&](const tbb::blocked_range<std::size_t>& some) {
     std::vector<Predictor> predictors = make_predictors(detector.classifier);
     for (Finding& finding : findings.subspan(some.begin(), some.size())) {
       const cv::Size size = map.cell_size * detector.descriptor->reduction;
       const cv::Point cell(finding.peak.x / size.width, finding.peak.y / size.height);
-      explain_cell(describe_cells(*detector.descriptor, map, {&cell, 1}), detector, families, predictors, finding);
+      explain_cell(describe_cells(*detector.descriptor, map, {&cell, 1}), detector, predictors, finding);
       for (PrototypeMatch& match : finding.prototypes) match.prototype += first_prototype;
       if (detector.descriptor->reduction == 1) continue;
       for (FeatureWeight& feature : finding.features)

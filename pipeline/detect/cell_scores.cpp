@@ -6,6 +6,8 @@
 #include <queue>
 #include <utility>
 
+#include "kilnsight/fuzzy/fixed_point_embedding.hpp"
+
 namespace kilnsight {
 namespace {
 
@@ -14,31 +16,38 @@ constexpr int kCellsInBatch = 64;
 // By then the first stage has brought the rows around a cell into the cache.
 constexpr int kRowsInWait = 4;
 
-// A member that takes the first features as they are measured, since a normaliser and a first layer make one layer.
-Member with_normaliser(Member member, const Preprocessing& preprocessing) {
-  fuzzy::Embedding& embedding = member.embedding;
-  const Eigen::Index count = embedding.weights.rows();
-  embedding.weights = preprocessing.gain.head(count).asDiagonal() * embedding.weights;
-  embedding.bias -= preprocessing.offset.head(count) * embedding.weights;
-  return member;
+// A normaliser and a first layer make one layer, which can take the cheap features as they are stored.
+std::optional<fuzzy::FixedPointEmbedding> first_embedding(const Detector& detector, const features::FeatureMap& map) {
+  const Classifier& classifier = detector.classifier;
+  if (!classifier.first_stage) return std::nullopt;
+  constexpr float kSteps = features::Descriptor::kStepsInUnit;
+  const int count = detector.descriptor->cheap_features;
+  const auto signature = fuzzy::FloatVector::Map(map.signature.data(), count);
+  fuzzy::FixedPointEmbedding embedding(classifier.first_stage->member.embedding,
+                                       (signature + classifier.preprocessing.offset.head(count)) * kSteps,
+                                       classifier.preprocessing.gain.head(count) / kSteps);
+  // Where a feature hardly varied in training, its weight leaves the others too few digits to clear a cell by.
+  constexpr float kMostRoundingError = 0.01F;
+  return embedding.rounding_error() <= kMostRoundingError ? std::optional(std::move(embedding)) : std::nullopt;
 }
 
 // Scores rows of cells by a cascade, in which each stage gets the cells that the one before did not clear: the first
 // stage, the first member, and the others.
 class RowScorer {
  public:
-  RowScorer(const Detector& detector, const features::FeatureMap& map, std::optional<int> held_out_fold,
+  RowScorer(const Detector& detector, const features::FeatureMap& map,
+            const std::optional<fuzzy::FixedPointEmbedding>& first_embedding, std::optional<int> held_out_fold,
             cv::Mat1f& scores)
       : descriptor_(*detector.descriptor),
         classifier_(detector.classifier),
         map_(map),
+        first_embedding_(first_embedding),
         predictors_(make_predictors(classifier_, held_out_fold)),
         scores_(scores),
-        described_(kCellsInBatch, descriptor_.stride),
+
         waiting_(2 * kCellsInBatch, descriptor_.stride) {
-    if (!classifier_.first_stage) return;
-    first_member_ = with_normaliser(classifier_.first_stage->member, classifier_.preprocessing);
-    first_stage_.emplace(first_member_);
+    if (const auto& stage = classifier_.first_stage)
+      first_odds_.emplace(stage->member.prototypes, stage->member.noise_distance);
   }
 
   void score(cv::Range rows) {
@@ -46,9 +55,8 @@ class RowScorer {
       const std::uint8_t* inside = map_.inside[row];
       const std::uint8_t* first = std::find(inside, inside + scores_.cols, 255);
       const auto end = static_cast<int>(std::find(first, inside + scores_.cols, 0) - inside);
-      for (auto column = static_cast<int>(first - inside); column < end; column += kCellsInBatch) {
-        run_first_stage(row, {column, std::min(column + kCellsInBatch, end)});
-      }
+      const cv::Range columns(static_cast<int>(first - inside), end);
+      if (!columns.empty()) run_first_stage(row, columns);
       queue_up_to(row - kRowsInWait);
     }
     queue_up_to(rows.end);
@@ -57,12 +65,13 @@ class RowScorer {
 
  private:
   void run_first_stage(int row, cv::Range columns) {
-    if (!first_stage_) return pass_on(row, columns);
-    map_.describe(row, columns, descriptor_.cheap_features, described_.data());
-    first_stage_->predict(described_.topLeftCorner(columns.size(), descriptor_.cheap_features));
+    if (!first_embedding_ || !first_odds_) return pass_on(row, columns);
+    first_embedding_->apply(map_.cheap_values(row, columns.start), columns.size(), descriptor_.signature_size, units_,
+                            points_);
+    first_odds_->weigh(points_.topRows(columns.size()));
     int run = columns.start;
     for (int column = columns.start; column < columns.end; ++column) {
-      const float score = first_stage_->score(column - columns.start);
+      const float score = first_odds_->log_odds(column - columns.start);
       if (!(score < classifier_.first_stage->threshold)) continue;
       scores_(row, column) = std::min(score, classifier_.thresholds.clear);
       pass_on(row, {std::exchange(run, column + 1), column});
@@ -71,13 +80,14 @@ class RowScorer {
   }
 
   void pass_on(int row, cv::Range columns) {
-    if (!columns.empty()) uncleared_.emplace(row, columns);
+    for (int first = columns.start; first < columns.end; first += kCellsInBatch)
+      uncleared_.emplace(row, cv::Range(first, std::min(first + kCellsInBatch, columns.end)));
   }
 
   void queue_up_to(int last_row) {
     for (; !uncleared_.empty() && uncleared_.front().first <= last_row; uncleared_.pop()) {
       const auto [row, columns] = uncleared_.front();
-      map_.describe(row, columns, descriptor_.size(), waiting_.row(std::ssize(places_)).data());
+      map_.describe(row, columns, waiting_.row(std::ssize(places_)).data());
       for (int column = columns.start; column < columns.end; ++column) places_.push_back(&scores_(row, column));
       if (places_.size() >= kCellsInBatch) run_ensemble();
     }
@@ -104,11 +114,12 @@ class RowScorer {
   const features::Descriptor& descriptor_;
   const Classifier& classifier_;
   const features::FeatureMap& map_;
-  Member first_member_;
-  std::optional<Predictor> first_stage_;
+  const std::optional<fuzzy::FixedPointEmbedding>& first_embedding_;
+  std::optional<fuzzy::PrototypeOdds> first_odds_;
   std::vector<Predictor> predictors_;
   cv::Mat1f& scores_;
-  fuzzy::FloatMatrix described_;
+  fuzzy::FloatMatrix units_;
+  fuzzy::FloatMatrix points_;
   fuzzy::FloatMatrix prepared_;
   /// Runs of cells, with their row.
   std::queue<std::pair<int, cv::Range>> uncleared_;
@@ -122,9 +133,10 @@ class RowScorer {
 cv::Mat1f score_cells(const Detector& detector, const features::FeatureMap& map, std::optional<int> held_out_fold) {
   constexpr int kCellsInTask = 4096;
   cv::Mat1f scores(map.inside.size(), kOutsideScore);
+  const std::optional<fuzzy::FixedPointEmbedding> first = first_embedding(detector, map);
   tbb::parallel_for(tbb::blocked_range<int>(0, scores.rows, 1 + kCellsInTask / scores.cols),
                     [&](const tbb::blocked_range<int>& rows) {
-                      RowScorer(detector, map, held_out_fold, scores).score({rows.begin(), rows.end()});
+                      RowScorer(detector, map, first, held_out_fold, scores).score({rows.begin(), rows.end()});
                     });
   if (!cv::checkRange(scores)) throw std::runtime_error("the model gives a score that is not a number");
   return scores;

@@ -29,8 +29,17 @@ Predictor::Predictor(const Member& member, float clear)
     : member_(member), clear_(clear), odds_(member.prototypes, member.noise_distance) {}
 
 void Predictor::predict(const fuzzy::FloatRows& prepared) {
-  const Eigen::Index rows = prepared.rows();
   member_.embedding.apply(prepared, units_, points_);
+  score_points(prepared.rows());
+}
+
+void Predictor::predict_mixtures(const fuzzy::FloatVector& cell, const fuzzy::FloatVector& other,
+                                 std::span<const std::vector<int>> groups) {
+  member_.embedding.apply_to_mixtures(cell, other, groups, units_, points_);
+  score_points(1 + std::ssize(groups));
+}
+
+void Predictor::score_points(Eigen::Index rows) {
   odds_.weigh(points_.topRows(rows));
   scores_.resize(rows);
   for (Eigen::Index cell = 0; cell < rows; ++cell) scores_[cell] = odds_.log_odds(cell);

@@ -76,6 +76,9 @@ class Predictor {
   explicit Predictor(const Member& member, float clear = -HUGE_VALF);
 
   void predict(const fuzzy::FloatRows& prepared);
+  /// With a row for each of `Embedding::apply_to_mixtures`.
+  void predict_mixtures(const fuzzy::FloatVector& cell, const fuzzy::FloatVector& other,
+                        std::span<const std::vector<int>> groups);
 
   float score(Eigen::Index cell) const { return scores_[cell]; }
   /// Adds how a cell's membership in "defective" divides among the classes, times `weight`.
@@ -84,6 +87,7 @@ class Predictor {
   auto memberships(Eigen::Index cell) const { return odds_.memberships(cell); }
 
  private:
+  void score_points(Eigen::Index rows);
   void consult_neighbours();
 
   const Member& member_;

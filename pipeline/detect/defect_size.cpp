@@ -1,5 +1,6 @@
 #include "detect/defect_size.hpp"
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 #include <utility>
@@ -13,27 +14,45 @@ namespace {
 constexpr double kLargestCountedArea = 4000;
 
 // The part's pixels in some cells, every `step`th each way.
-struct PixelSample {
-  std::vector<cv::Point> places;
-  std::vector<cv::Vec3f> colours;
-
-  PixelSample(const cv::Mat& frame, std::span<const cv::Range> spans, std::span<const cv::Point> cells, cv::Size size,
-              int step) {
-    const std::size_t most = cells.size() * cv::divUp(size.width, step) * cv::divUp(size.height, step);
-    places.reserve(most);
-    for (const cv::Point cell : cells) {
-      const cv::Rect box = in_pixels({cell, cv::Size(1, 1)}, size) & cv::Rect({}, frame.size());
-      for (int y = box.y; y < box.br().y; y += step) {
-        for (int x = box.x, end = std::min(box.br().x, spans[y].end); x < end; x += step) {
-          if (x >= spans[y].start) places.emplace_back(x, y);
-        }
-      }
+std::vector<cv::Point> sample_places(std::span<const cv::Range> spans, std::span<const cv::Point> cells, cv::Size size,
+                                     int step) {
+  std::vector<cv::Point> places(cells.size() * cv::divUp(size.width, step) * cv::divUp(size.height, step));
+  auto next = places.begin();
+  for (const cv::Point cell : cells) {
+    const cv::Rect box = in_pixels({cell, cv::Size(1, 1)}, size);
+    if (box.x < 0 || box.y < 0) continue;
+    for (int y = box.y; y < std::min<int>(box.br().y, std::ssize(spans)); y += step) {
+      const int first = box.x + cv::divUp(std::max(0, spans[y].start - box.x), step) * step;
+      for (int x = first, end = std::min(box.br().x, spans[y].end); x < end; x += step) *next++ = {x, y};
     }
-    colours.resize(places.size());
-    std::ranges::transform(places, colours.begin(),
-                           [&](cv::Point at) { return features::colour_at(frame, at.x, at.y); });
   }
-};
+  places.erase(next, places.end());
+  return places;
+}
+
+// Blue, green and red from 0 to 1, with a row for each place.
+using Colours = Eigen::Array<float, Eigen::Dynamic, 3>;
+
+template <class Pixel>
+Colours colours_of(const cv::Mat& frame, std::span<const cv::Point> places) {
+  const int channels = frame.channels();
+  Colours colours(places.size(), 3);
+  for (Eigen::Index k = 0; k < colours.rows(); ++k) {
+    constexpr Eigen::Index kAhead = 128;
+    const cv::Point later = places[std::min(k + kAhead, colours.rows() - 1)];
+    __builtin_prefetch(frame.ptr<Pixel>(later.y) + later.x * channels);
+    const Pixel* pixel = frame.ptr<Pixel>(places[k].y) + places[k].x * channels;
+    colours(k, 0) = pixel[0];
+    colours(k, 1) = pixel[channels / 2];
+    colours(k, 2) = pixel[channels - 1];
+  }
+  colours *= 1.0F / std::numeric_limits<Pixel>::max();
+  return colours;
+}
+
+Colours colours_at(const cv::Mat& frame, std::span<const cv::Point> places) {
+  return frame.depth() == CV_8U ? colours_of<std::uint8_t>(frame, places) : colours_of<std::uint16_t>(frame, places);
+}
 
 std::vector<cv::Point> cells_around(std::span<const cv::Point> cells) {
   const cv::Rect tight = cv::boundingRect(std::vector(cells.begin(), cells.end()));
@@ -70,38 +89,39 @@ struct Backdrop {
   cv::Vec3f colour;
   double noise = 0;
 
-  explicit Backdrop(const std::vector<cv::Vec3f>& sample) {
-    std::vector<float> values(sample.size());
-    for (int channel = 0; channel < 3; ++channel) {
-      std::ranges::transform(sample, values.begin(), [&](const cv::Vec3f& each) { return each[channel]; });
-      colour[channel] = fuzzy::quantile(values, 0.5);
-    }
+  explicit Backdrop(const Colours& sample) {
+    for (int channel = 0; channel < 3; ++channel) colour[channel] = fuzzy::quantile(sample.col(channel), 0.5);
     noise = 1.48 * fuzzy::quantile(distances(sample), 0.5);
   }
 
-  float distance(const cv::Vec3f& other) const { return features::colour_distance(other, colour); }
-
-  std::vector<float> distances(const std::vector<cv::Vec3f>& sample) const {
-    std::vector<float> values(sample.size());
-    std::ranges::transform(sample, values.begin(), [&](const cv::Vec3f& each) { return distance(each); });
-    return values;
+  // As features::colour_distance.
+  Eigen::ArrayXf distances(const Colours& sample) const {
+    const auto squares = [&](int channel) { return (sample.col(channel) - colour[channel]).square(); };
+    return ((squares(0) + squares(1) + squares(2)) / 3).sqrt();
   }
 };
 
 // Whether a pixel is only the blur beside something twice as plain.
 bool is_fringe(const cv::Mat& frame, cv::Point place, const Backdrop& backdrop) {
   constexpr int kRadius = 2;
-  const auto distance_at = [&](cv::Point at) {
-    return backdrop.distance(
-        features::colour_at(frame, std::clamp(at.x, 0, frame.cols - 1), std::clamp(at.y, 0, frame.rows - 1)));
+  const auto squared_distance = [&](int x, int y) {
+    const cv::Vec3f difference = features::colour_at(frame, x, y) - backdrop.colour;
+    return difference.dot(difference);
   };
-  const float own = distance_at(place);
-  for (int y = -kRadius; y <= kRadius; ++y) {
-    for (int x = -kRadius; x <= kRadius; ++x) {
-      if (distance_at(place + cv::Point(x, y)) > 2 * own) return true;
+  const float plain = 4 * squared_distance(place.x, place.y);
+  for (int y = std::max(0, place.y - kRadius); y <= std::min(place.y + kRadius, frame.rows - 1); ++y) {
+    for (int x = std::max(0, place.x - kRadius); x <= std::min(place.x + kRadius, frame.cols - 1); ++x) {
+      if (squared_distance(x, y) > plain) return true;
     }
   }
   return false;
+}
+
+// The 99th percentile. A heap of the greatest turns most values away with one comparison.
+float nearly_greatest(const Eigen::ArrayXf& values) {
+  std::vector<float> greatest(values.size() - std::lround(0.99 * static_cast<double>(values.size() - 1)));
+  std::partial_sort_copy(values.begin(), values.end(), greatest.begin(), greatest.end(), std::greater());
+  return greatest.back();
 }
 
 // Pixels in neighbouring blocks belong to one mark, and a block with only a few of them holds noise.
@@ -120,18 +140,19 @@ int count_marks(const std::vector<cv::Point>& pixels, int step) {
 }  // namespace
 
 void measure_defect(const cv::Mat& frame, std::span<const cv::Range> spans, std::span<const cv::Point> cells,
-                    cv::Size cell_size, Finding& finding) {
+                    cv::Size cell_size, int reduction, Finding& finding) {
   // A hairline needs every pixel. What only a coarse level finds is wide, and some of its pixels are enough.
-  constexpr int kFinestCell = 8;
-  const double most_samples = cell_size.width > kFinestCell ? 2000 : 32'000;
+  const double most_samples = reduction > 1 ? 2000 : 32'000;
   const int step = cvCeil(std::sqrt(static_cast<double>(cells.size()) * cell_size.area() / most_samples));
-  const PixelSample own(frame, spans, cells, cell_size, step);
-  const PixelSample around(frame, spans, cells_around(cells), cell_size, std::max(step, cell_size.width / 2));
-  if (own.places.empty()) return;
+  const std::vector<cv::Point> places = sample_places(spans, cells, cell_size, step);
+  if (places.empty()) return;
+  const std::vector<cv::Point> around =
+      sample_places(spans, cells_around(cells), cell_size, std::max(step, cell_size.width / 2));
 
-  const Backdrop backdrop(around.places.empty() ? own.colours : around.colours);
-  const std::vector<float> distances = backdrop.distances(own.colours);
-  const double peak = fuzzy::quantile(distances, 0.99);
+  const Colours colours = colours_at(frame, places);
+  const Backdrop backdrop(around.empty() ? colours : colours_at(frame, around));
+  const Eigen::ArrayXf distances = backdrop.distances(colours);
+  const double peak = nearly_greatest(distances);
   // Half of the peak is where a blurred edge lies. A paler part counts too, as bare body does beside a black notch.
   const double core = peak > 4 * backdrop.noise ? std::max(peak / 2, 3 * backdrop.noise) : 0;
   const double pale = std::max(peak / 8, 5 * backdrop.noise);
@@ -139,10 +160,11 @@ void measure_defect(const cv::Mat& frame, std::span<const cv::Range> spans, std:
   const double surface = features::luma_of(backdrop.colour);
   std::vector<cv::Point> pixels;
   double difference = 0;
-  for (std::size_t k = 0; k < own.places.size(); ++k) {
-    if (distances[k] < core && (distances[k] < pale || is_fringe(frame, own.places[k], backdrop))) continue;
-    pixels.push_back(own.places[k]);
-    difference += std::abs(features::luma_of(own.colours[k]) - surface);
+  pixels.reserve(places.size());
+  for (Eigen::Index k = 0; k < distances.size(); ++k) {
+    if (distances[k] < core && (distances[k] < pale || is_fringe(frame, places[k], backdrop))) continue;
+    pixels.push_back(places[k]);
+    difference += std::abs(features::luma_of(colours.row(k)) - surface);
   }
   const cv::Size2f extent = extent_of(pixels) + cv::Size2f(step, step);
   finding.area = static_cast<double>(pixels.size()) * step * step;

@@ -14,7 +14,7 @@ fuzzy::FloatMatrix describe_cells(const features::Descriptor& descriptor, const 
   fuzzy::FloatMatrix described(std::ssize(cells), descriptor.size());
   fuzzy::FloatVector padded(descriptor.stride);
   for (int k = 0; k < described.rows(); ++k) {
-    map.describe(cells[k].y, {cells[k].x, cells[k].x + 1}, descriptor.size(), padded.data());
+    map.describe(cells[k].y, {cells[k].x, cells[k].x + 1}, padded.data());
     described.row(k) = padded.head(descriptor.size());
   }
   return described;

@@ -60,7 +60,7 @@ std::vector<cv::Point> core_cells(const std::vector<cv::Point>& cells, const cv:
 
 // One finding, or one for each stretch of a long crack. Rules then see the score and the length of the whole crack.
 std::vector<Finding> locate(const CellGroup& group, const cv::Mat& frame, std::span<const cv::Range> spans,
-                            const Detection& detection) {
+                            const Detection& detection, int reduction) {
   const cv::Size cell_size = detection.cell_size;
   const cv::Rect whole({}, frame.size());
   std::vector<Finding> findings;
@@ -69,7 +69,7 @@ std::vector<Finding> locate(const CellGroup& group, const cv::Mat& frame, std::s
     const cv::Rect peak = in_pixels({cells.front(), cv::Size(1, 1)}, cell_size) & whole;
     findings.push_back({.box = in_pixels(cv::boundingRect(cells), cell_size) & whole,
                         .peak = peak.tl() + cv::Point(peak.width / 2, peak.height / 2)});
-    measure_defect(frame, spans, cells, cell_size, findings.back());
+    measure_defect(frame, spans, cells, cell_size, reduction, findings.back());
     if (stretch.size() == group.cells.size()) break;
     const cv::Size2f extent = cv::minAreaRect(group.cells).size;
     findings.back().length = std::max(extent.width, extent.height) * cell_size.width;
@@ -102,7 +102,8 @@ Detection run_detector(features::ImagePyramid& pyramid, std::span<const cv::Rang
                           detection.rest_shares = std::move(rest.shares);
                           continue;
                         }
-                        found[k] = locate(grouped.groups[k], whole.frame, spans, detection);
+                        found[k] =
+                            locate(grouped.groups[k], whole.frame, spans, detection, detector.descriptor->reduction);
                         const GroupVerdict verdict = judge_group(grouped.groups[k], detector, *map, predictors);
                         for (Finding& finding : found[k]) {
                           finding.score = verdict.score;

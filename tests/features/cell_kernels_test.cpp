@@ -109,14 +109,15 @@ TEST(CellKernels, RespondAndSignCodes) {
   const auto plane = uniform_plane<float>(3, kPlaneWidth, -1, 1);
   const std::vector<Tap> taps{{0, -1, 2}, {1, 0, -1}, {0, 0, 1}, {2, 1, 1}};
   const std::array<std::vector<Tap>, 2> filters{{{taps[0], taps[1]}, {taps[2], taps[3]}}};
+  const std::array<FilterInSeries, 2> series{{{{taps[0]}, {taps[1]}}, {{}, {taps[2], taps[3]}}}};
   at_every_count([&](int count) {
     cv::Mat1f out(1, kPlaneWidth);
     cv::Mat1b codes(1, kPlaneWidth);
-    respond(Window(plane, {0, 1}).rows(), taps, 2, true, count, out[0]);
+    respond(Window(plane, {0, 1}).rows(), series, true, count, std::array{out[0]});
     sign_codes(Window(plane, {0, 1}).rows(), filters, count, codes[0]);
     for (int x = 0; x < count; ++x) {
       const float first = 2 * plane(0, x) - plane(1, x + 1), second = plane(1, x) + plane(2, x + 2);
-      EXPECT_NEAR(out(x), std::max(std::abs(first), std::abs(second)), 1e-6);
+      EXPECT_NEAR(out(x), std::max(std::abs(first), std::abs(2 * plane(0, x) + second)), 1e-6);
       EXPECT_EQ(codes(x), (first >= 0 ? 1 : 0) + (second >= 0 ? 2 : 0));
     }
   });
@@ -198,6 +199,22 @@ TEST(CellKernels, Transpose) {
     cv::Mat1s out(24, 16);
     transpose(values[0], 16, 24, 32, out[0]);
     EXPECT_EQ(cv::norm(out, values.colRange(0, 24).t()), 0);
+  });
+}
+
+TEST(CellKernels, RespondInSeveralRowsAtOnce) {
+  constexpr int kRows = kRowsAtOnce + 1;
+  const auto plane = uniform_plane<float>(kRows + 1, kPlaneWidth, -1, 1);
+  const std::array filters{FilterInSeries{.own = {{0, 0, 2}, {3, 1, -1}}}};
+  at_every_count([&](int count) {
+    cv::Mat1f out(kRows, kPlaneWidth);
+    std::vector<const float*> rows(plane.rows);
+    std::vector<float*> out_rows(kRows);
+    for (int y = 0; y < plane.rows; ++y) rows[y] = plane[y];
+    for (int y = 0; y < kRows; ++y) out_rows[y] = out[y];
+    respond({rows.data()}, filters, false, count, out_rows);
+    const cv::Rect area(0, 0, count, kRows);
+    EXPECT_LT(cv::norm(out(area), 2 * plane(area) - plane(area + cv::Point(3, 1)), cv::NORM_INF), 1e-6);
   });
 }
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 
+#include "descriptors/texture/cell_gauge.hpp"
+
 namespace kilnsight::features {
 namespace {
 
@@ -18,8 +20,7 @@ cv::Mat1f all_cell_features(const cv::Mat& frame, bool find_part = false) {
   const auto map = full_texture().map(frame, measure_capture(frame, find_part));
   const cv::Size grid = map->inside.size();
   cv::Mat1f features(grid.area(), full_texture().stride);
-  for (int row = 0; row < grid.height; ++row)
-    map->describe(row, {0, grid.width}, full_texture().size(), features[row * grid.width]);
+  for (int row = 0; row < grid.height; ++row) map->describe(row, {0, grid.width}, features[row * grid.width]);
   return features.colRange(0, full_texture().size());
 }
 
@@ -62,6 +63,24 @@ TEST(CellTexture, ShowsNoSeamBetweenBlocks) {
   for (const char* name : {"roughness_1", "dark_crease_1", "slope_x_2"}) {
     const cv::Mat inner = feature_plane(repeated, name)(cv::Rect(2, 2, 136, 16));
     EXPECT_LT(cv::norm(inner, cv::NORM_INF), 0.002) << name;
+  }
+}
+
+// Only the cells near the part are measured, so what lies beyond them must not matter.
+TEST(CellTexture, IsThatOfTheWholeFrameThoughThePartIsSmall) {
+  const cv::Mat frame = noisy_surface({803, 701}, CV_8UC3);
+  const Capture capture{.outline = {.corners = {{330, 300}, {510, 310}, {500, 440}, {320, 430}}, .on_background = true},
+                        .exposure = {.brightness = 0.4}};
+  const MeasureSet set = select_measures(texture_stage_names(), true);
+  const auto map = full_texture().map(frame, capture);
+  const std::vector<cv::Range> spans = part_spans(capture.outline, frame.size());
+  const cv::Mat1s whole = CellGauge(set).measure(Surface(frame, capture, spans), {0, map->inside.rows});
+  std::vector<cv::Point> cells;
+  cv::findNonZero(map->inside, cells);
+  ASSERT_GT(cells.size(), 300U);
+  for (const auto [x, y] : cells) {
+    for (int slot = 0; slot < set.size(); ++slot)
+      ASSERT_NEAR(map->cheap_values(y, x)[slot], whole(y, x * set.depth + slot), 1) << set.names[slot].name;
   }
 }
 

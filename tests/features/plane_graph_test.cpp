@@ -22,9 +22,10 @@ struct NoisyFrame {
 cv::Mat1f whole_plane(const PlaneGraph& graph, Plane plane, const Surface& surface, int first_row = 0) {
   cv::Mat1f values = cv::Mat1f::zeros(cell_grid(surface.size(), kCellSpacing));
   PlaneStream stream(graph, surface, first_row);
-  for (int y = -1; y + 1 < values.rows;) {
-    y = stream.advance() - graph.lag(plane);
-    if (y >= first_row) std::copy_n(stream.row(plane, y), values.cols, values[y]);
+  for (cv::Range gained(0, 0); gained.end < values.rows;) {
+    gained = stream.advance() - graph.lag(plane);
+    for (int y = std::max(gained.start, first_row); y < std::min(gained.end, values.rows); ++y)
+      std::copy_n(stream.row(plane, y), values.cols, values[y]);
   }
   return values;
 }

@@ -63,7 +63,7 @@ TEST(Regions, MeasuresTheDefectAndNotItsCells) {
   std::vector<cv::Point> cells;
   for (int x = 2; x < 12; ++x) cells.emplace_back(x, 4);
   Finding finding;
-  measure_defect(frame, features::part_spans({}, frame.size()), cells, {8, 8}, finding);
+  measure_defect(frame, features::part_spans({}, frame.size()), cells, {8, 8}, 1, finding);
   EXPECT_NEAR(finding.area, 210, 1e-3);
   EXPECT_NEAR(finding.length, 70, 1e-3);
   EXPECT_NEAR(finding.breadth, 3, 1e-3);
@@ -78,7 +78,7 @@ TEST(Regions, BareBodyBesideABlackNotchIsMeasuredToo) {
   std::vector<cv::Point> cells(12);
   for (int k = 0; k < 12; ++k) cells[k] = {3 + k % 4, 3 + k / 4};
   Finding finding;
-  measure_defect(frame, features::part_spans({}, frame.size()), cells, {8, 8}, finding);
+  measure_defect(frame, features::part_spans({}, frame.size()), cells, {8, 8}, 1, finding);
   EXPECT_NEAR(finding.length, 30, 1e-3);
   EXPECT_NEAR(finding.area, 600, 100);
 }

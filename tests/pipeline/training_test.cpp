@@ -177,6 +177,17 @@ TEST(Cascade, ClearsMostSurfaceAndKeepsThePeakOfEveryDefect) {
   EXPECT_GE(kept, 0.85 * defective);
 }
 
+TEST(Cascade, ClearsNothingWhereItsWeightsWouldBeRoundedAway) {
+  Detector cascade = small_training().model.content().detectors.front();
+  cascade.classifier.preprocessing.gain(0) *= 1e6;
+  cascade.classifier.first_stage.value().threshold = HUGE_VALF;
+  Detector in_full = cascade;
+  in_full.classifier.first_stage.reset();
+  const cv::Mat tile = generator::generate_tile({.seed = 9000}).image;
+  const auto map = cascade.descriptor->map(tile, features::measure_capture(tile, true));
+  EXPECT_EQ(cv::countNonZero(score_cells(cascade, *map) != score_cells(in_full, *map)), 0);
+}
+
 TEST(Mining, TakesTheHardestGoodCellsAndFindsADefectThatHasNoMask) {
   Dataset dataset = small_dataset(10);
   const std::vector<Example> masked = dataset.examples;

@@ -53,7 +53,7 @@ StageTallies tally_frame(const cv::Mat& frame, const std::vector<std::string>& s
 
 class GlobalMap : public FeatureMap {
  public:
-  void describe(int, cv::Range, int, float* features) const override { std::ranges::copy(values, features); }
+  void describe(int, cv::Range, float* features) const override { std::ranges::copy(values, features); }
 
   std::vector<float> values;
 };
@@ -62,7 +62,7 @@ class GlobalDescriptor : public Descriptor {
  public:
   GlobalDescriptor(std::vector<std::string> stages, std::shared_ptr<const Descriptor> texture)
       : stages_(std::move(stages)), texture_(std::move(texture)) {
-    features = image_feature_labels(stages_);
+    set_features(image_feature_labels(stages_));
     stride = size();
     signature_size = texture_->signature_size;
     versions = texture_->versions;

@@ -30,24 +30,28 @@ class CellGauge::Band {
   void operator()(const tbb::blocked_range<int>& rows) {
     const int columns = cv::divUp(surface_.size().width, kCellSize);
     const int depth = gauge_.depth_;
-    const int waiting_rows = std::min(gauge_.longest_lag_ + 1, cells_.rows);
+    const int waiting_rows = std::min(gauge_.longest_lag_ + kernels::kRowsAtOnce, cells_.rows);
     if (!stream_ || next_ != rows.begin()) {
-      next_ = rows.begin();
+      next_ = complete_ = rows.begin();
       stream_.emplace(gauge_.graph_, surface_, next_);
       waiting_ = cv::Mat1s::zeros(waiting_rows * depth, static_cast<int>(cv::alignSize(columns, kernels::kLanes)));
     }
     while (next_ < rows.end()) {
-      const int front = stream_->advance();
+      if (next_ < complete_) {
+        kernels::transpose(waiting_[next_ % waiting_rows * depth], depth, cells_.cols / depth, waiting_.cols,
+                           cells_.ptr<std::int16_t>(next_));
+        ++next_;
+        continue;
+      }
+      const cv::Range read = stream_->advance();
       for (int slot = 0; const Plane plane : gauge_.planes_) {
-        if (const int y = front - gauge_.graph_.lag(plane); y >= next_ && y < cells_.rows)
+        const cv::Range gained = (read - gauge_.graph_.lag(plane)) & cv::Range(next_, cells_.rows);
+        for (int y = gained.start; y < gained.end; ++y)
           kernels::compress(stream_->row(plane, y), columns, kCompressionKnee,
                             waiting_[y % waiting_rows * depth + slot]);
         ++slot;
       }
-      if (front - gauge_.longest_lag_ < next_) continue;
-      kernels::transpose(waiting_[next_ % waiting_rows * depth], depth, cells_.cols / depth, waiting_.cols,
-                         cells_.ptr<std::int16_t>(next_));
-      ++next_;
+      complete_ = read.end - gauge_.longest_lag_;
     }
   }
 
@@ -58,7 +62,9 @@ class CellGauge::Band {
   const Surface& surface_;
   cv::Mat& cells_;
   std::optional<PlaneStream> stream_;
+  /// The first row that has not been stored, and the first that lacks some measures.
   int next_ = 0;
+  int complete_ = 0;
   /// The rows of cells that still lack some measures, with a row here for each measure.
   cv::Mat1s waiting_;
 };

@@ -14,6 +14,9 @@ class CellGauge {
   /// Only `rows` are filled.
   cv::Mat measure(const Surface& surface, cv::Range rows) const;
 
+  /// How many cells away, in any direction, a pixel can still change a cell's measures.
+  int reach() const { return longest_lag_ + 1; }
+
  private:
   class Band;
 

@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <array>
 
+#include <hwy/aligned_allocator.h>
+
 #include "descriptors/texture/kernels.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -55,34 +57,56 @@ void transpose_measures(const std::int16_t* values, int rows, int columns, std::
 #endif
 }
 
-// Bit by bit, the highest value with at most `rank` of the cells below it. The last vector may overlap the one before.
-template <class Tag>
-HWY_INLINE void select_in(Tag tag, std::span<const std::int16_t* const> cells, int rank, int count, std::int16_t* out) {
-  const int lanes = static_cast<int>(hn::Lanes(tag));
-  for (int next = 0; next < count; next += lanes) {
-    const int first = std::min(next, count - lanes);
-    auto found = hn::Set(tag, -(1 << 14));
-    for (int bit = 14; bit >= 0; --bit) {
-      const auto trial = found + hn::Set(tag, static_cast<std::int16_t>(1 << bit));
-      // A difference's sign is the cheapest count. Two sums do not wait for each other.
-      const auto minus_one_if_below = [&](std::size_t cell) HWY_ATTR {
-        return hn::ShiftRight<15>(hn::LoadU(tag, cells[cell] + first) - trial);
-      };
-      auto spare = hn::Set(tag, static_cast<std::int16_t>(rank));
-      auto others = cells.size() % 2 == 1 ? minus_one_if_below(cells.size() - 1) : hn::Zero(tag);
-      for (std::size_t cell = 0; cell + 1 < cells.size(); cell += 2) {
-        spare = spare + minus_one_if_below(cell);
-        others = others + minus_one_if_below(cell + 1);
-      }
-      found = hn::IfThenElse(spare + others < hn::Zero(tag), found, trial);
+// So few measures of thousands of cells fit in the nearest cache. A pack holds them for four cells.
+constexpr int kMeasuresAtOnce = 8;
+constexpr std::size_t kPack = 2 * kLanes;
+using Pack = std::array<std::int16_t, kPack>;
+
+// For each place in a pack, in how many of them the value lies below the one that `trial` has there.
+HWY_INLINE Pack count_below(std::span<const std::int16_t> packs, const Pack& trial) {
+  const hn::CappedTag<std::int16_t, kPack> tag;
+  Pack counts;
+  for (std::size_t place = 0; place < kPack; place += hn::Lanes(tag)) {
+    const auto limit = hn::LoadU(tag, &trial[place]);
+    // A difference's sign is the cheapest count. Two sums do not wait for each other.
+    auto count = hn::Zero(tag), others = count;
+#pragma GCC unroll 2
+    for (std::size_t next = place; next < packs.size(); next += 2 * kPack) {
+      count = count - hn::ShiftRight<15>(hn::Load(tag, &packs[next]) - limit);
+      others = others - hn::ShiftRight<15>(hn::Load(tag, &packs[next + kPack]) - limit);
     }
-    hn::StoreU(found, tag, out + first);
+    hn::StoreU(count + others, tag, &counts[place]);
   }
+  return counts;
 }
 
+// Bit by bit, the highest value with at most `rank` of the cells below it.
 void select_by_rank(std::span<const std::int16_t* const> cells, int rank, int count, std::int16_t* out) {
-  if (count < 2 * kLanes) return select_in(hn::CappedTag<std::int16_t, kLanes>(), cells, rank, count, out);
-  select_in(hn::CappedTag<std::int16_t, 2 * kLanes>(), cells, rank, count, out);
+  constexpr int kTopBit = 1 << 14;
+  const hn::CappedTag<std::int16_t, kMeasuresAtOnce> tag;
+  const std::size_t size = hwy::RoundUpTo(cells.size() * kMeasuresAtOnce, 2 * kPack);
+  const auto packs = hwy::AllocateAligned<std::int16_t>(size);
+  std::fill(packs.get() + cells.size() * kMeasuresAtOnce, packs.get() + size, kTopBit - 1);
+  for (int first = 0; first < count; first += kMeasuresAtOnce) {
+    for (std::int16_t* to = packs.get(); const std::int16_t* cell : cells) {
+      hwy::CopyBytes<kMeasuresAtOnce * sizeof(std::int16_t)>(cell + first, to);
+      to += kMeasuresAtOnce;
+    }
+    for (int k = 0; k < kMeasuresAtOnce; ++k) out[first + k] = -kTopBit;
+    for (int bit = kTopBit; bit > 0; bit /= 2) {
+      Pack trial;
+      for (std::size_t k = 0; k < kPack; k += hn::Lanes(tag))
+        hn::StoreU(hn::LoadU(tag, out + first + k % kMeasuresAtOnce) + hn::Set(tag, bit), tag, &trial[k]);
+      const Pack counts = count_below({packs.get(), size}, trial);
+      for (std::size_t k = 0; k < kMeasuresAtOnce; k += hn::Lanes(tag)) {
+        auto below = hn::Zero(tag);
+        for (std::size_t at = k; at < kPack; at += kMeasuresAtOnce) below = below + hn::LoadU(tag, &counts[at]);
+        std::int16_t* found = out + first + k;
+        hn::StoreU(hn::IfThenElse(below > hn::Set(tag, rank), hn::LoadU(tag, found), hn::LoadU(tag, &trial[k])), tag,
+                   found);
+      }
+    }
+  }
 }
 
 template <int kRadius>
@@ -118,7 +142,8 @@ void mean_windows(const MeasureGrid grid, int radius, int row, int first, int la
                   float* out, std::ptrdiff_t out_stride) {
   if (radius == 0) {
     for (int x = first; x < last; ++x, out += out_stride) {
-      const std::int16_t* cell = grid.data + row * grid.row_step + x * grid.depth;
+      const std::int16_t* cell = grid.data + std::clamp(row, 0, grid.rows - 1) * grid.row_step +
+                                 std::clamp(x, 0, grid.columns - 1) * grid.depth;
       for (int measure = 0; measure < count; measure += kStep) {
         prefetch_after(cell + measure);
         store(

@@ -10,8 +10,8 @@
 namespace kilnsight::features::kernels {
 
 inline constexpr int kLanes = 16;
-/// `respond` needs room up to the next multiple of this.
-inline constexpr int kLongestRun = 8 * kLanes;
+/// `respond` is quickest for this many rows at a time, since they share most of what they read.
+inline constexpr int kRowsAtOnce = 4;
 /// Measures are stored as 16-bit integers, in this many steps to the unit.
 inline constexpr float kFixedPoint = 1024;
 
@@ -67,10 +67,19 @@ struct Tap {
   int x = 0;
   int y = 0;
   float weight = 0;
+
+  bool operator==(const Tap&) const = default;
 };
 
-/// The greatest response, or size of response, of the filters in `taps`, each `length` long.
-void respond(Rows rows, std::span<const Tap> taps, std::size_t length, bool either_sign, int count, float* out);
+/// One of a series of sparse filters. Its `shared` taps belong to all that follow it too, and are read only once.
+struct FilterInSeries {
+  std::vector<Tap> shared;
+  std::vector<Tap> own;
+};
+
+/// The greatest response, or size of response, of these filters, for one row after another.
+void respond(Rows rows, std::span<const FilterInSeries> filters, bool either_sign, int count,
+             std::span<float* const> out);
 
 /// Bit k of a code says whether the kth of up to eight filters responds with zero or more.
 void sign_codes(Rows rows, std::span<const std::vector<Tap>> filters, int count, std::uint8_t* codes);
@@ -98,7 +107,8 @@ void compress(const float* values, int count, float knee, std::int16_t* out);
 /// Both sides are multiples of eight, and the rows of `values` are `step` apart.
 void transpose(const std::int16_t* values, int rows, int columns, std::ptrdiff_t step, std::int16_t* out);
 
-/// For each of `count` measures, the value that `rank` of these cells precede in order. There are under 2^15 cells.
+/// For each of `count` measures, the value that `rank` of these cells precede in order. There are under 2^15 cells,
+/// and `count` is a multiple of kLanes.
 void order_statistics(std::span<const std::int16_t* const> cells, int rank, int count, std::int16_t* out);
 
 struct MeasureGrid {

@@ -73,8 +73,8 @@ Plane define_line(FilterGraph& graph, Plane crease) {
 Plane define_grain_products(FilterGraph& graph, Plane pixels, bool vertical) {
   SparseFilter down_cell;
   for (int y = 0; y < kCellSize; ++y) down_cell.push_back({0, y, 1.0F / kCellSize});
-  const auto column_means = [=](const RowTask& row) {
-    kernels::respond(row.in[0], down_cell, kCellSize, false, row.count, row.out);
+  const auto column_means = [series = std::array{kernels::FilterInSeries{down_cell}}](const RowTask& row) {
+    kernels::respond(row.in[0], series, false, row.count, row.all_out);
   };
   const auto row_means = [](const RowTask& row) { kernels::means_of_eight(row.in[0][0], row.count, row.out); };
   const Plane profiles = vertical ? graph.add({{1, kCellSize}, {{pixels}}, column_means})
@@ -91,7 +91,7 @@ Plane define_grain_products(FilterGraph& graph, Plane pixels, bool vertical) {
 std::vector<SparseFilter> seams(cv::Point along, cv::Point across) {
   constexpr int kRadius = 5;
   std::vector<SparseFilter> lines;
-  for (const double slope : {-0.3, -0.15, 0.0, 0.15, 0.3}) {
+  for (const double slope : {-0.3, 0.3, -0.15, 0.15, 0.0}) {
     SparseFilter& line = lines.emplace_back();
     for (int step = -kRadius; step <= kRadius; ++step) {
       const cv::Point place = step * across + cvRound(slope * step) * along;

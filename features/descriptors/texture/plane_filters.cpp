@@ -3,6 +3,24 @@
 #include <algorithm>
 
 namespace kilnsight::features {
+namespace {
+
+std::vector<kernels::FilterInSeries> in_series(std::vector<SparseFilter> filters) {
+  std::vector<kernels::FilterInSeries> series;
+  for (std::span rest(filters); !rest.empty(); rest = rest.subspan(1)) {
+    kernels::FilterInSeries& next = series.emplace_back();
+    for (const kernels::Tap& tap : rest.front()) {
+      const auto has_tap = [&](const SparseFilter& filter) { return std::ranges::count(filter, tap) > 0; };
+      (std::ranges::all_of(rest, has_tap) ? next.shared : next.own).push_back(tap);
+    }
+    for (SparseFilter& filter : rest) {
+      for (const kernels::Tap& tap : next.shared) std::erase(filter, tap);
+    }
+  }
+  return series;
+}
+
+}  // namespace
 
 SparseFilter line_mean(int count, cv::Point step) {
   SparseFilter filter;
@@ -22,15 +40,19 @@ SparseFilter line_filter(std::initializer_list<float> weights, cv::Point step) {
 
 Plane FilterGraph::strongest_response(Plane plane, const std::vector<SparseFilter>& filters, bool either_sign,
                                       cv::BorderTypes border) {
-  SparseFilter taps;
-  for (const SparseFilter& filter : filters) taps.insert(taps.end(), filter.begin(), filter.end());
   cv::Size reach;
-  for (const kernels::Tap& tap : taps)
-    reach = {std::max(reach.width, std::abs(tap.x)), std::max(reach.height, std::abs(tap.y))};
-  const auto respond = [taps, length = filters.front().size(), either_sign](const RowTask& row) {
-    kernels::respond(row.in[0], taps, length, either_sign, row.count, row.out);
+  for (const SparseFilter& filter : filters) {
+    for (const kernels::Tap& tap : filter)
+      reach = {std::max(reach.width, std::abs(tap.x)), std::max(reach.height, std::abs(tap.y))};
+  }
+  const auto respond = [series = in_series(filters), either_sign](const RowTask& row) {
+    kernels::respond(row.in[0], series, either_sign, row.count, row.all_out);
   };
-  return add({.spacing = spacing(plane), .reads = {{plane, reach}}, .compute = respond, .border = border});
+  return add({.spacing = spacing(plane),
+              .reads = {{plane, reach}},
+              .compute = respond,
+              .border = border,
+              .takes_several_rows = true});
 }
 
 Plane FilterGraph::combine(kernels::Formula formula, std::initializer_list<Plane> planes, float gain) {

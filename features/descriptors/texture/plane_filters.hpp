@@ -18,7 +18,8 @@ SparseFilter line_filter(std::initializer_list<float> weights, cv::Point step);
 /// A graph with the operations that measures are made of. Each adds a plane.
 class FilterGraph : public PlaneGraph {
  public:
-  /// The greatest response of these filters, which are all of one length, at each place; in size, if `either_sign`.
+  /// The greatest response of these filters at each place; in size, if `either_sign`. It is quickest where those that
+  /// share the most taps come last.
   Plane strongest_response(Plane plane, const std::vector<SparseFilter>& filters, bool either_sign = false,
                            cv::BorderTypes border = cv::BORDER_REFLECT);
   Plane response(Plane plane, const SparseFilter& filter, bool either_sign = false) {

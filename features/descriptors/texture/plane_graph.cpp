@@ -10,6 +10,8 @@
 namespace kilnsight::features {
 namespace {
 
+using kernels::kRowsAtOnce;
+
 constexpr std::size_t kMostReadings = 3;
 
 // Pooling reads two rows of pixels past its cells, so reading that far ahead lets it use each row at once.
@@ -38,11 +40,14 @@ Plane PlaneGraph::add(PlaneNode node) {
   Node& added = nodes_.emplace_back(Node{std::move(node)});
   added.lead = round_up(lead, added.spacing.height);
   added.reach_across.resize(added.layers);
+  added.waits = !added.reads.empty() && std::ranges::all_of(added.reads, [&](const Reading& reading) {
+    return spacing(reading.plane) == kCellSpacing;
+  });
   return {static_cast<int>(nodes_.size()) - 1};
 }
 
 void PlaneGraph::want(Plane plane) {
-  nodes_[plane.node].rows_kept = std::max(1, nodes_[plane.node].rows_kept);
+  nodes_[plane.node].rows_kept = std::max(kRowsAtOnce, nodes_[plane.node].rows_kept);
   need(plane, 0);
 }
 
@@ -52,7 +57,8 @@ void PlaneGraph::need(Plane plane, int halo) {
   for (const auto& [input, reach] : reader.reads) {
     Node& node = nodes_[input.node];
     const int height = node.spacing.height;
-    node.rows_kept = std::max(node.rows_kept, (kCellSize + reader.lead - node.lead) / height + reach.height);
+    const int step = kCellSize * (reader.waits ? kRowsAtOnce : 1);
+    node.rows_kept = std::max(node.rows_kept, (step + reader.lead - node.lead) / height + reach.height);
     node.reach_down = std::max(node.reach_down, reach.height);
     node.reach_across[input.layer] = std::max(node.reach_across[input.layer], reach.width);
     need(input, halo + reach.height * height);
@@ -64,6 +70,7 @@ PlaneStream::PlaneStream(const PlaneGraph& graph, const Surface& surface, int fi
   const cv::Size grid = cell_grid(surface.size(), kCellSpacing);
   std::size_t values = 0;
   std::size_t rows = 0;
+  std::size_t margins = 0;
   for (std::size_t k = 0; k < nodes_.size(); ++k) {
     const PlaneGraph::Node& node = nodes_[k];
     Ring& ring = rings_[k];
@@ -71,16 +78,17 @@ PlaneStream::PlaneStream(const PlaneGraph& graph, const Surface& surface, int fi
     const cv::Size in_cell(kCellSize / node.spacing.width, kCellSize / node.spacing.height);
     ring.covering = {grid.width * in_cell.width, grid.height * in_cell.height};
     ring.size = node.spacing.area() == 1 ? surface.size() : ring.covering;
-    ring.layer_step =
-        round_up(round_up(grid.width, kernels::kLanes) * in_cell.width, kernels::kLongestRun) + 2 * kernels::kLanes;
+    ring.layer_step = round_up(grid.width, kernels::kLanes) * in_cell.width + 2 * kernels::kLanes;
     ring.next = std::max(0, first_row * kCellSize - node.halo) / node.spacing.height;
     front_ = std::min(front_, over(ring.next * node.spacing.height + node.lead, kCellSize));
     values += std::min(node.rows_kept, ring.size.height) * node.layers * ring.layer_step;
     rows += ring.covering.height + 2 * node.reach_down;
+    for (const int reach : node.reach_across) margins += 2 * reach + ring.covering.width - ring.size.width;
   }
 
   values_ = cv::Mat1f::zeros(1, static_cast<int>(values));
   row_table_.resize(rows);
+  margins_.reserve(margins);
   float* unused_values = values_[0] + kernels::kLanes;
   float** unused_rows = row_table_.data();
   for (std::size_t k = 0; k < nodes_.size(); ++k) {
@@ -96,33 +104,48 @@ PlaneStream::PlaneStream(const PlaneGraph& graph, const Surface& surface, int fi
     for (int y = ring.size.height; y < end; ++y)
       ring.rows[y] = ring.rows[place_within(y, ring.size.height, node.border)];
     unused_rows = ring.rows + end;
+
+    const std::size_t first_margin = margins_.size();
+    for (int start = 0; const int reach : node.reach_across) {
+      const auto extend = [&](int x) {
+        margins_.push_back({start + x, start + place_within(x, ring.size.width, node.border)});
+      };
+      for (int x = -reach; x < 0; ++x) extend(x);
+      for (int x = ring.size.width; x < ring.covering.width + reach; ++x) extend(x);
+      start += static_cast<int>(ring.layer_step);
+    }
+    ring.margins = std::span(margins_).subspan(first_margin);
   }
 }
 
-int PlaneStream::advance() {
-  for (std::size_t k = 0; k < nodes_.size(); ++k) {
-    const PlaneGraph::Node& node = nodes_[k];
-    Ring& ring = rings_[k];
-    const int end = std::min(ring.size.height, over((front_ + 1) * kCellSize - node.lead, node.spacing.height));
-    for (; ring.next < end; ++ring.next) compute_row(node, ring);
+cv::Range PlaneStream::advance() {
+  const cv::Range rows(front_, front_ + kRowsAtOnce);
+  while (front_ < rows.end) {
+    ++front_;
+    for (std::size_t k = 0; k < nodes_.size(); ++k) {
+      const PlaneGraph::Node& node = nodes_[k];
+      if (node.waits && front_ < rows.end) continue;
+      Ring& ring = rings_[k];
+      const int end = std::min(ring.size.height, over(front_ * kCellSize - node.lead, node.spacing.height));
+      while (ring.next < end) compute_rows(node, ring, node.takes_several_rows ? end - ring.next : 1);
+    }
   }
-  return front_++;
+  return rows;
 }
 
-void PlaneStream::compute_row(const PlaneGraph::Node& node, Ring& ring) const {
+void PlaneStream::compute_rows(const PlaneGraph::Node& node, Ring& ring, int count) const {
   std::array<kernels::Rows, kMostReadings> in;
   for (std::size_t k = 0; k < node.reads.size(); ++k) {
     const Plane plane = node.reads[k].plane;
     in[k] = rows_of(plane, over(ring.next * node.spacing.height, nodes_[plane.node].spacing.height));
   }
-  float* out = ring.rows[ring.next];
-  const int width = ring.size.width;
-  node.compute({surface_, ring.next, width, {in.data(), node.reads.size()}, out, ring.layer_step});
-  for (const int reach : node.reach_across) {
-    for (int x = -reach; x < 0; ++x) out[x] = out[place_within(x, width, node.border)];
-    for (int x = width; x < ring.covering.width + reach; ++x) out[x] = out[place_within(x, width, node.border)];
-    out += ring.layer_step;
+  const std::span<float* const> out(ring.rows + ring.next, count);
+  node.compute(
+      {surface_, ring.next, ring.size.width, {in.data(), node.reads.size()}, out.front(), ring.layer_step, out});
+  for (float* row : out) {
+    for (const auto [beyond, within] : ring.margins) row[beyond] = row[within];
   }
+  ring.next += count;
 }
 
 }  // namespace kilnsight::features

@@ -20,7 +20,7 @@ struct Plane {
   Plane operator[](int other_layer) const { return {node, other_layer}; }
 };
 
-/// One row that a node must compute.
+/// The rows that a node must compute next: one, unless it takes several.
 struct RowTask {
   const Surface& surface;
   int y;
@@ -30,6 +30,8 @@ struct RowTask {
   /// With room for whole vectors, as the kernels need it.
   float* out;
   std::ptrdiff_t layer_step;
+  /// `out`, and those after it.
+  std::span<float* const> all_out;
 };
 
 struct Reading {
@@ -46,6 +48,7 @@ struct PlaneNode {
   int layers = 1;
   /// How it goes on beyond the frame.
   cv::BorderTypes border = cv::BORDER_REFLECT;
+  bool takes_several_rows = false;
 };
 
 inline const cv::Size kCellSpacing(kCellSize, kCellSize);
@@ -70,6 +73,8 @@ class PlaneGraph {
     int lead = 0;
     int halo = 0;
     int rows_kept = 0;
+    /// Whether it reads only planes of cells, and so waits for kernels::kRowsAtOnce rows of them.
+    bool waits = false;
     int reach_down = 0;
     std::vector<int> reach_across;
   };
@@ -84,14 +89,23 @@ class PlaneStream {
  public:
   /// Results are given from `first_row` of cells on, which is zero or else not the last row.
   PlaneStream(const PlaneGraph& graph, const Surface& surface, int first_row);
+  PlaneStream(const PlaneStream&) = delete;
+  PlaneStream& operator=(const PlaneStream&) = delete;
 
-  /// Reads one more row of cells, and returns its number. Each result gains the row that is its `lag` above that.
-  int advance();
+  /// Reads kernels::kRowsAtOnce more rows of cells, and returns their numbers. Each result gains the rows that are its
+  /// `lag` above those.
+  cv::Range advance();
 
-  /// Only a result's newest row is sure to be there.
+  /// Only the rows that a result has just gained are sure to be there.
   const float* row(Plane plane, int y) const { return rows_of(plane, y)[0]; }
 
  private:
+  /// A place beyond the end of a row, and the one whose value it repeats.
+  struct Margin {
+    int beyond = 0;
+    int within = 0;
+  };
+
   struct Ring {
     /// Of the values that lie on the frame, and of those that cover its cells.
     cv::Size size;
@@ -99,19 +113,21 @@ class PlaneStream {
     std::ptrdiff_t layer_step = 0;
     /// Where each row is kept; it is indexed from `reach_down` above the first.
     float** rows = nullptr;
+    std::span<const Margin> margins;
     int next = 0;
   };
 
   kernels::Rows rows_of(Plane plane, int y) const {
     return {rings_[plane.node].rows + y, plane.layer * rings_[plane.node].layer_step};
   }
-  void compute_row(const PlaneGraph::Node& node, Ring& ring) const;
+  void compute_rows(const PlaneGraph::Node& node, Ring& ring, int count) const;
 
   std::span<const PlaneGraph::Node> nodes_;
   const Surface& surface_;
   std::vector<Ring> rings_;
   cv::Mat1f values_;
   std::vector<float*> row_table_;
+  std::vector<Margin> margins_;
   int front_;
 };
 

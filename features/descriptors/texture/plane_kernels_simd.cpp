@@ -14,37 +14,60 @@
 HWY_BEFORE_NAMESPACE();
 namespace kilnsight::features::kernels::HWY_NAMESPACE {
 
-template <int kVectors>
-HWY_INLINE void respond_at(Rows rows, std::span<const Tap> taps, std::size_t length, bool either_sign, float* out) {
-  Vec strongest[kVectors];
-  Vec sums[kVectors];
-#pragma GCC unroll 8
-  for (Vec& each : strongest) each = all(-1e9F);
-  for (std::size_t first = 0; first < taps.size(); first += length) {
-#pragma GCC unroll 8
-    for (Vec& sum : sums) sum = all(0);
-    for (const Tap& tap : taps.subspan(first, length)) {
-      const float* from = rows[tap.y] + tap.x;
-#pragma GCC unroll 8
-      for (int k = 0; k < kVectors; ++k) sums[k] = hn::MulAdd(load(from + k * kStep), all(tap.weight), sums[k]);
-    }
-#pragma GCC unroll 8
-    for (int k = 0; k < kVectors; ++k) strongest[k] = hn::Max(strongest[k], either_sign ? hn::Abs(sums[k]) : sums[k]);
-  }
-#pragma GCC unroll 8
-  for (int k = 0; k < kVectors; ++k) store(strongest[k], out + k * kStep);
-}
+// The responses in a tile of kRows by kVectors. Eight sums at once keep the multipliers busy.
+template <int kRows, int kVectors>
+struct ResponseTile {
+  static constexpr int kSums = kRows * kVectors;
 
-// Eight sums at once keep the multipliers busy.
-void respond_to_taps(Rows rows, std::span<const Tap> taps, std::size_t length, bool either_sign, int count,
-                     float* out) {
-  const auto from = [&](int x) { return Rows{rows.table, rows.offset + x}; };
-  int x = 0;
-  for (; x + 4 * kStep < count; x += 8 * kStep) respond_at<8>(from(x), taps, length, either_sign, out + x);
-  if (x + kStep < count) {
-    respond_at<4>(from(x), taps, length, either_sign, out + x);
-  } else if (x < count) {
-    respond_at<1>(from(x), taps, length, either_sign, out + x);
+  static HWY_INLINE void add_taps(Rows rows, std::span<const Tap> taps, Vec (&sums)[kSums]) {
+    for (const Tap& tap : taps) {
+#pragma GCC unroll 4
+      for (int row = 0; row < kRows; ++row) {
+        const float* from = rows[tap.y + row] + tap.x;
+#pragma GCC unroll 8
+        for (int k = row * kVectors; k < (row + 1) * kVectors; ++k, from += kStep)
+          sums[k] = hn::MulAdd(load(from), all(tap.weight), sums[k]);
+      }
+    }
+  }
+
+  // From `x` on, as long as whole tiles fit. Returns where it stopped.
+  static HWY_INLINE int respond(Rows rows, std::span<const FilterInSeries> filters, bool either_sign, int x, int count,
+                                float* const* out) {
+    for (; x + (kVectors - 1) * kStep < count; x += kVectors * kStep) {
+      const Rows here{rows.table, rows.offset + x};
+      Vec strongest[kSums];
+      Vec shared[kSums];
+      Vec sums[kSums];
+#pragma GCC unroll 8
+      for (int k = 0; k < kSums; ++k) {
+        strongest[k] = all(-1e9F);
+        shared[k] = all(0);
+      }
+      for (const FilterInSeries& filter : filters) {
+        add_taps(here, filter.shared, shared);
+#pragma GCC unroll 8
+        for (int k = 0; k < kSums; ++k) sums[k] = shared[k];
+        add_taps(here, filter.own, sums);
+#pragma GCC unroll 8
+        for (int k = 0; k < kSums; ++k) strongest[k] = hn::Max(strongest[k], either_sign ? hn::Abs(sums[k]) : sums[k]);
+      }
+#pragma GCC unroll 8
+      for (int k = 0; k < kSums; ++k) store(strongest[k], out[k / kVectors] + x + k % kVectors * kStep);
+    }
+    return x;
+  }
+};
+
+void respond_to_taps(Rows rows, std::span<const FilterInSeries> filters, bool either_sign, int count,
+                     std::span<float* const> out) {
+  for (; out.size() >= kRowsAtOnce; out = out.subspan(kRowsAtOnce), rows.table += kRowsAtOnce) {
+    const int x = ResponseTile<kRowsAtOnce, 2>::respond(rows, filters, either_sign, 0, count, out.data());
+    ResponseTile<kRowsAtOnce, 1>::respond(rows, filters, either_sign, x, count, out.data());
+  }
+  for (; !out.empty(); out = out.subspan(1), ++rows.table) {
+    const int x = ResponseTile<1, 8>::respond(rows, filters, either_sign, 0, count, out.data());
+    ResponseTile<1, 1>::respond(rows, filters, either_sign, x, count, out.data());
   }
 }
 
@@ -130,8 +153,9 @@ HWY_AFTER_NAMESPACE();
 namespace kilnsight::features::kernels {
 
 HWY_EXPORT(respond_to_taps);
-void respond(Rows rows, std::span<const Tap> taps, std::size_t length, bool either_sign, int count, float* out) {
-  HWY_DYNAMIC_DISPATCH(respond_to_taps)(rows, taps, length, either_sign, count, out);
+void respond(Rows rows, std::span<const FilterInSeries> filters, bool either_sign, int count,
+             std::span<float* const> out) {
+  HWY_DYNAMIC_DISPATCH(respond_to_taps)(rows, filters, either_sign, count, out);
 }
 
 HWY_EXPORT(code_signs);

@@ -27,26 +27,27 @@ void sample_chroma(const cv::Mat& frame, std::span<const cv::Range> spans, int r
     pixels.at(half) = frame.ptr<Pixel>(y);
     on_part.at(half) = top < frame.rows ? spans[y] : cv::Range(0, 0);
   }
-  for (int cell = 0; cell < std::ssize(redness); ++cell) {
+  const auto sum_up = [&](int cell, auto whole) {
     int blue = 0, green = 0, red = 0;
-#pragma GCC unroll 2
-    for (int half = 0; half < 2; ++half) {
-      const cv::Range span = on_part[half];
-      const int first = cell * kCellSize + span.start % 2;
-      const bool whole = first >= span.start && first + kCellSize <= span.end;
-#pragma GCC unroll 4
-      for (int step = 0; step < kHalf; ++step) {
-        const int x = first + 2 * step;
-        if (!whole && (x < span.start || x >= span.end)) continue;
-        blue += pixels[half][3 * x];
-        green += pixels[half][3 * x + 1];
-        red += pixels[half][3 * x + 2];
-      }
+#pragma GCC unroll 8
+    for (int sample = 0; sample < 2 * kHalf; ++sample) {
+      const cv::Range span = on_part[sample / kHalf];
+      const std::ptrdiff_t x = std::ptrdiff_t{cell} * kCellSize + span.start % 2 + sample % kHalf * 2;
+      if (!whole && (x < span.start || x >= span.end)) continue;
+      const Pixel* pixel = pixels[sample / kHalf] + 3 * x;
+      blue += pixel[0];
+      green += pixel[1];
+      red += pixel[2];
     }
     const float share = 1 / (static_cast<float>(blue + green + red) + kDarkness);
     redness[cell] = static_cast<float>(red - green) * share;
     blueness[cell] = static_cast<float>(blue - green) * share;
-  }
+  };
+  const cv::Range in_both = on_part[0] & on_part[1];
+  int cell = 0;
+  for (; cell < std::ssize(redness) && cell * kCellSize < in_both.start; ++cell) sum_up(cell, std::false_type());
+  for (; (cell + 1) * kCellSize <= in_both.end; ++cell) sum_up(cell, std::true_type());
+  for (; cell < std::ssize(redness); ++cell) sum_up(cell, std::false_type());
 }
 
 }  // namespace
@@ -88,18 +89,23 @@ cv::Mat1f Surface::extend_beyond_outline() const {
   constexpr float kPrior = 0.002F;
   cv::Mat2f weighted(cv::divUp(frame_.rows, kSpacing), cv::divUp(frame_.cols, kSpacing), cv::Vec2f());
   for (int y = kSpacing / 2; y < frame_.rows; y += kSpacing) {
+    // The outline is convex, so this stretch is too far from it to count.
+    constexpr int kFar = kBackdropReach * kCellSize;
+    const bool has_middle = y >= kFar && y + kFar < frame_.rows;
+    const cv::Range middle = has_middle ? spans_[y - kFar] & spans_[y + kFar] : cv::Range(0, 0);
     for (int x = kSpacing / 2; x < spans_[y].end; x += kSpacing) {
-      if (x < spans_[y].start) continue;
+      if (x < spans_[y].start || (x >= middle.start + kFar && x < middle.end - kFar)) continue;
+      prefetch_pixel(frame_, x, y + kSpacing);
       const float level = luma_at(frame_, x, y) * gain_;
       // A chip must not darken the surface that it is compared with.
       const float weight = level > 0.5F && level < 2 ? 1 : 0.02F;
       weighted(y / kSpacing, x / kSpacing) = {level * weight, weight};
     }
   }
-  cv::blur(weighted, weighted, {5, 5});
-  cv::blur(weighted, weighted, {5, 5});
+  const auto triangle = cv::Matx<float, 1, 9>(1, 2, 3, 4, 5, 4, 3, 2, 1) / 25.0F;
+  cv::sepFilter2D(weighted, weighted, -1, triangle, triangle);
   cv::Mat1f level(weighted.size());
-  std::transform(weighted.begin(), weighted.end(), level.begin(),
+  std::transform(weighted[0], weighted[0] + weighted.total(), level[0],
                  [](const cv::Vec2f& sums) { return (sums[0] + kPrior) / (sums[1] + kPrior) + kShadowFloor; });
   cv::log(level, level);
   cv::Mat cells;

@@ -13,6 +13,9 @@ inline constexpr int kCellSize = 8;
 /// The part in a frame, as rows of floats. It keeps `spans`, which are the part's pixels in each row.
 class Surface {
  public:
+  /// In cells: a frame that is cut no nearer to the part than this reads the same.
+  static constexpr int kBackdropReach = 12;
+
   Surface(const cv::Mat& frame, const Capture& capture, std::span<const cv::Range> spans);
 
   cv::Size size() const { return frame_.size(); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <opencv2/core/mat.hpp>
@@ -22,8 +23,12 @@ class FeatureMap {
  public:
   virtual ~FeatureMap() = default;
 
-  /// Writes at least the first `count` features of the cells `columns` of a row, Descriptor::stride floats apart.
-  virtual void describe(int row, cv::Range columns, int count, float* features) const = 0;
+  /// Writes the features of the cells `columns` of a row, Descriptor::stride floats apart.
+  virtual void describe(int row, cv::Range columns, float* features) const = 0;
+
+  /// A cell's cheap features as they are stored: each is its value over Descriptor::kStepsInUnit, less the signature's.
+  /// The cell must be inside, and the next ones follow it Descriptor::signature_size values apart.
+  virtual const std::int16_t* cheap_values(int /*row*/, int /*column*/) const { return nullptr; }
 
   /// A quantile of each cheap feature, over a sample of the cells that are inside.
   virtual std::vector<float> cheap_quantiles(double /*share*/) const { return {}; }
@@ -39,6 +44,8 @@ class FeatureMap {
 /// Turns frames into feature maps. Immutable once made, so any number of threads may share one.
 class Descriptor {
  public:
+  static constexpr float kStepsInUnit = 1024;
+
   virtual ~Descriptor() = default;
 
   /// The descriptor must outlive the map.
@@ -49,6 +56,8 @@ class Descriptor {
   cv::Size cell_size(cv::Size frame) const { return has_one_cell() ? frame : cv::Size(cell_side, cell_side); }
 
   std::vector<Feature> features;
+  /// The features that say one thing, such as a measure in a cell and in its neighbourhoods.
+  std::vector<std::vector<int>> families;
   /// How many of the first features cost far less than the rest; zero if none do.
   int cheap_features = 0;
   /// Floats from one cell's features to the next one's, which leaves room for whole vectors.
@@ -62,6 +71,10 @@ class Descriptor {
   bool pretrained = false;
   /// Of each stage. One rises whenever its values change, so that a model is never fed other features than it learned.
   std::map<std::string, int> versions;
+
+ protected:
+  /// Features whose names agree up to any dot form a family.
+  void set_features(std::vector<Feature> all);
 };
 
 /// The columns and rows of cells that cover a frame.

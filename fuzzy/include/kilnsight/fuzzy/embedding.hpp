@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
+#include <vector>
 
 #include "kilnsight/fuzzy/matrix.hpp"
 
@@ -26,6 +28,11 @@ struct Embedding {
   /// Fills the first rows of `units` and `points`, which grow only when they are too small.
   void apply(const FloatRows& samples, FloatMatrix& units, FloatMatrix& points) const;
   FloatMatrix apply(const FloatRows& samples) const;
+
+  /// The same for `sample`, and then for a copy for each group of features, in which that group takes its values from
+  /// `other`. It costs little more than the projection.
+  void apply_to_mixtures(const FloatVector& sample, const FloatVector& other, std::span<const std::vector<int>> groups,
+                         FloatMatrix& units, FloatMatrix& points) const;
 };
 
 /// Makes room for `rows` × `columns` values, and keeps any spare rows for the next batch.

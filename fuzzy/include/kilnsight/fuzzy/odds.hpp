@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "kilnsight/fuzzy/embedding.hpp"
 #include "kilnsight/fuzzy/prototypes.hpp"
 
@@ -14,9 +16,12 @@ class PrototypeOdds {
 
   void weigh(const FloatRows& points);
 
-  float log_odds(Eigen::Index point) const { return log_odds_(point); }
+  float log_odds(Eigen::Index point) const { return log_odds_[point]; }
   /// In each prototype, and last in the noise prototype.
-  auto memberships(Eigen::Index point) const { return degrees_.col(point).transpose() / totals_(point); }
+  auto memberships(Eigen::Index point) const {
+    return FloatVector::Map(&degrees_[point], centres_.rows() + 1, Eigen::InnerStride(std::ssize(totals_))) /
+           totals_[point];
+  }
   Eigen::Index prototypes_of_class_0() const { return of_class_0_; }
 
  private:
@@ -25,10 +30,10 @@ class PrototypeOdds {
   Eigen::Index of_class_0_;
   double fuzzifier_;
   float noise_distance_;
-  /// A column for each point, scaled so that the greatest is one.
-  FloatMatrix degrees_;
-  FloatVector totals_;
-  FloatVector log_odds_;
+  /// A row for each prototype and a column for each point, scaled so that a point's greatest is one.
+  std::vector<float> degrees_;
+  std::vector<float> totals_;
+  std::vector<float> log_odds_;
 };
 
 }  // namespace kilnsight::fuzzy
