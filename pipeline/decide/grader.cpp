@@ -131,6 +131,24 @@ std::vector<FiredRule> Grader::grade(std::span<Region> regions, const Record& pa
   return fired;
 }
 
+std::vector<FiredRule> Grader::try_rules(const Record& part, int region) const {
+  const RuleSubject subject{part, {}, &part.regions.at(region)};
+  const fuzzy::Reader read = [&](const fuzzy::Condition& condition) { return rules_->reading(condition, subject); };
+  const auto has_tally = [](const std::vector<fuzzy::Condition>& conditions) {
+    return std::ranges::any_of(conditions, [](const fuzzy::Condition& condition) {
+      return rule_variable(condition.variable).scope == RuleVariable::Scope::tally;
+    });
+  };
+  std::vector<FiredRule> tried;
+  for (const auto& [text, on_region, on_part, conclusion, grade] : rules_->rules) {
+    if (on_region.alternatives.empty() || std::ranges::any_of(on_region.alternatives, has_tally)) continue;
+    tried.push_back({text, conclusion, fuzzy::strength(on_region, rules_->conjunction, read), region,
+                     fuzzy::reasons(on_region, read), grade});
+  }
+  std::ranges::stable_sort(tried, std::greater(), &FiredRule::strength);
+  return tried;
+}
+
 std::vector<FiredRule> Grader::grade(const Record& part) const { return rules_->acting_on({part}, std::nullopt); }
 
 }  // namespace kilnsight

@@ -26,6 +26,10 @@ class Grader {
   /// The rules about size and shade alone that act.
   std::vector<FiredRule> grade(const Record& part) const;
 
+  /// Each rule that could act on a region, however weakly it holds, the strongest first. Rules that count or sum
+  /// defects are left out, since a record does not list them all.
+  std::vector<FiredRule> try_rules(const Record& part, int region) const;
+
  private:
   struct Rules;
   std::shared_ptr<const Rules> rules_;

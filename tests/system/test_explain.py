@@ -96,3 +96,11 @@ def test_check_names_what_is_wrong(kilnsight, convert, tiles, tmp_path):
     for file, content in originals.items():
         assert file.read_bytes() == content
         assert (tmp_path / f"{file.name}.check.jpg").is_file()
+
+
+def test_a_rule_that_does_not_act_shows_the_condition_that_failed(kilnsight, model, tiles):
+    image = sorted((tiles / "train/crack").glob("*.jpg"))[0]
+    rules = "grading.rules=[IF class is crack AND class is speck THEN tolerate]"
+    words = one_line(kilnsight("explain", model, image, "--set", rules).stdout)
+    assert "No rule acts on it." in words
+    assert re.search(r"on region 1, as class is crack \((1\.00|0\.9\d)\); class is speck \(0\.0\d\)", words)

@@ -2,8 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "base/first_few.hpp"
 #include "base/text.hpp"
 #include "base/wording.hpp"
+#include "decide/grader.hpp"
 #include "report/explanations/region_words.hpp"
 
 namespace kilnsight {
@@ -21,6 +25,18 @@ std::string region_details_in_words(const Model& model, const Region& region) {
   for (const FeatureWeight& feature : explained_features(region)) {
     words += fmt::format("    {:>3.0f}%  {}: {}\n", 100 * feature.share, feature.meaning, deviation_in_words(feature));
   }
+  return words;
+}
+
+// Whoever wrote a rule for such a region wants to know which of its conditions failed.
+std::string unmet_rules_in_words(const Inspector& inspector, const Record& record, int region) {
+  constexpr std::size_t kMostShown = 3;
+  if (std::ranges::count(record.rules, std::optional(region), &FiredRule::region) > 0) return "";
+  const Grader grader(inspector.recipe(), {inspector.model().classes(), inspector.model().shades()});
+  const std::vector<FiredRule> tried = grader.try_rules(record, region);
+  std::string words = tried.empty() ? "" : "  No rule acts on it. These come nearest, with each condition's degree:\n";
+  for (const FiredRule& rule : first_few(tried, kMostShown))
+    words += wording::wrapped(printable(rule_in_words(rule)), "    ");
   return words;
 }
 
@@ -45,6 +61,7 @@ std::string explain_in_words(const Inspector& inspector, const Record& record) {
     words += fmt::format("\nRegion {}: {}, with membership {:.2f} in defective\n  {}\n{}", index + 1,
                          printable(region.class_name), region.membership, printable(region_in_words(record, region)),
                          region_details_in_words(inspector.model(), region));
+    words += unmet_rules_in_words(inspector, record, static_cast<int>(index));
   }
   if (const std::size_t rest = record.regions.size() - explained.size(); rest > 0) {
     words += fmt::format("\nThe record lists {}.\n", wording::counted(rest, "more region"));

@@ -77,15 +77,17 @@ std::vector<std::string> measures_in_words(const Record& record) {
   return lines;
 }
 
+std::string rule_in_words(const FiredRule& rule) {
+  return fmt::format("{}: strength {:.2f} on {}, as {}.", rule.text, rule.strength, subject_in_words(rule),
+                     fmt::join(rule.reasons, "; "));
+}
+
 std::vector<std::string> rules_in_words(const Record& record) {
   constexpr std::size_t kMostShown = 4;
   std::vector<FiredRule> rules = record.rules;
   std::ranges::stable_sort(rules, std::greater(), &FiredRule::conclusion);
   std::vector<std::string> lines;
-  for (const FiredRule& rule : first_few(rules, kMostShown)) {
-    lines.push_back(fmt::format("{}: strength {:.2f} on {}, as {}.", rule.text, rule.strength, subject_in_words(rule),
-                                fmt::join(rule.reasons, "; ")));
-  }
+  for (const FiredRule& rule : first_few(rules, kMostShown)) lines.push_back(rule_in_words(rule));
   if (rules.size() > kMostShown) lines.push_back(fmt::format("The record lists {} more.", rules.size() - kMostShown));
   return lines;
 }

@@ -26,6 +26,7 @@ std::vector<std::string> rules_in_words(const Record& record);
 
 /// "region 2", or "the part".
 std::string subject_in_words(const FiredRule& rule);
+std::string rule_in_words(const FiredRule& rule);
 
 /// A sentence on the part's size and one on its colour, where they were measured.
 std::vector<std::string> measures_in_words(const Record& record);
