@@ -49,6 +49,15 @@ struct FaceRow {
       hn::StoreU(line * width + column, Ints(), &luma_offsets[k]);
       hn::StoreU(hn::ShiftRight<1>(line) * width + hn::And(column, hn::Set(Ints(), ~1)), Ints(), &chroma_offsets[k]);
     }
+    // On a turned tile each pixel of a row reads another line of the face, so each row asks for some of the next
+    // block's.
+    constexpr int kInTurn = 8;
+    const int next_block = static_cast<int>(kBlockColumns * block.across[1]) / 2 * block.face_width;
+    for (int k = row * kInTurn % kBlockColumns, end = k + kInTurn; k < end; ++k) {
+      prefetch_after(block.luma + luma_offsets[k], 2 * next_block);
+      prefetch_after(block.chroma + chroma_offsets[k], next_block);
+    }
+#pragma GCC unroll 8
     for (int k = 0; k < kBlockColumns; ++k) {
       std::memcpy(&above[k], block.luma + luma_offsets[k], 2);
       std::memcpy(&below[k], block.luma + luma_offsets[k] + block.face_width, 2);

@@ -25,10 +25,9 @@ HWY_INLINE Vec load(const float* from) { return hn::LoadU(Floats(), from); }
 HWY_INLINE void store(Vec values, float* to) { hn::StoreU(values, Floats(), to); }
 
 // A loop that does much with each value does not run far enough ahead for the processor to fetch memory in time.
-HWY_INLINE void prefetch_after(const void* place) {
-  constexpr std::uintptr_t kBytesAhead = 4096;
+HWY_INLINE void prefetch_after(const void* place, std::ptrdiff_t bytes = 4096) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the place may lie past the array, where no pointer may.
-  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(place) + kBytesAhead));
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(place) + bytes));
 }
 
 template <class Whole>
