@@ -23,7 +23,8 @@ cv::Mat fitted(const cv::Mat& picture, cv::Size room) {
   const double scale = std::min(1.0 * room.width / picture.cols, 1.0 * room.height / picture.rows);
   const cv::Size size(std::max(1, cvRound(picture.cols * scale)), std::max(1, cvRound(picture.rows * scale)));
   cv::Mat result;
-  cv::resize(picture, result, size, 0, 0, scale < 1 ? cv::INTER_AREA : cv::INTER_CUBIC);
+  // Cubic enlarging is several times slower, and looks better only where single pixels show.
+  cv::resize(picture, result, size, 0, 0, scale < 1 ? cv::INTER_AREA : scale < 3 ? cv::INTER_LINEAR : cv::INTER_CUBIC);
   if (result.channels() == 1) cv::cvtColor(result, result, cv::COLOR_GRAY2BGR);
   return result;
 }
