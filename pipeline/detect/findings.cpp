@@ -1,6 +1,7 @@
 #include "detect/findings.hpp"
 
 #include <tbb/parallel_for.h>
+#include <tbb/parallel_invoke.h>
 
 #include <opencv2/imgproc.hpp>
 
@@ -151,13 +152,25 @@ void Detection::scale(double gain) {
 
 std::vector<Detection> run_detectors(const cv::Mat& frame, const features::Capture& capture,
                                      std::span<const Detector> detectors, const Search& search) {
-  features::ImagePyramid pyramid(frame, capture);
   const std::vector<cv::Range> spans = features::part_spans(capture.outline, frame.size());
-  std::vector<Detection> detections;
-  for (int first_prototype = 0; const Detector& detector : detectors) {
-    detections.push_back(run_detector(pyramid, spans, detector, first_prototype, search));
-    for (const Member& member : detector.classifier.members)
-      first_prototype += static_cast<int>(member.prototypes.labels.size());
+  std::vector<int> first_prototypes{0};
+  for (const Detector& detector : detectors) {
+    int& next = first_prototypes.emplace_back(int{first_prototypes.back()});
+    for (const Member& member : detector.classifier.members) next += static_cast<int>(member.prototypes.labels.size());
+  }
+  std::vector<Detection> detections(detectors.size());
+  const auto run = [&](std::size_t first, std::size_t end) {
+    features::ImagePyramid pyramid(frame, capture);
+    for (std::size_t k = first; k < end; ++k)
+      detections[k] = run_detector(pyramid, spans, detectors[k], first_prototypes[k], search);
+  };
+  // Coarse levels that are too small to share out fill the gaps that the finest leaves. Larger ones would only add to
+  // its memory.
+  constexpr std::size_t kMostPixelsAtOnce = 20'000'000;
+  if (detectors.size() > 1 && frame.total() <= kMostPixelsAtOnce) {
+    tbb::parallel_invoke([&] { run(1, detectors.size()); }, [&] { run(0, 1); });
+  } else {
+    run(0, detectors.size());
   }
   return detections;
 }
