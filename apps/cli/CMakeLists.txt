@@ -1,8 +1,8 @@
 find_package(CLI11 REQUIRED)
 
 add_executable(kilnsight
-  calibrate.cpp check.cpp console.cpp evaluate.cpp explain.cpp features.cpp init.cpp inspect.cpp main.cpp memory.cpp
-  options.cpp table.cpp train.cpp)
+  calibrate.cpp check.cpp console.cpp evaluate.cpp explain.cpp features.cpp init.cpp inspect.cpp main.cpp options.cpp
+  table.cpp train.cpp)
 target_link_libraries(kilnsight PRIVATE kilnsight::pipeline kilnsight_calibrate kilnsight_config kilnsight_diagnostics
   kilnsight_generator kilnsight_io kilnsight_report kilnsight_table CLI11::CLI11)
 set_target_properties(kilnsight PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,5 +1,5 @@
 #include <fmt/core.h>
-
+#include <malloc.h>
 #include <tbb/global_control.h>
 
 #include <csignal>
@@ -11,7 +11,6 @@
 #include "commands.hpp"
 #include "console.hpp"
 #include "kilnsight/pipeline/error.hpp"
-#include "memory.hpp"
 
 namespace {
 
@@ -70,7 +69,10 @@ int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   // Kilnsight divides the work itself; OpenCV's own threads would compete with it, and ignore -j.
   cv::setNumThreads(0);
-  kilnsight::cli::prepare_memory();
+  // One frame's planes then serve the next, where the kernel would clear fresh pages for each.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TOP_PAD, 64 << 20);
+  mallopt(M_TRIM_THRESHOLD, 128 << 20);
   try {
     return run(argc, argv);
   } catch (const kilnsight::InputError& error) {

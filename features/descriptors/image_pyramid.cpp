@@ -6,12 +6,13 @@
 #include <opencv2/core.hpp>
 
 #include "descriptors/block_means.hpp"
+#include "kilnsight/features/large_matrix.hpp"
 
 namespace kilnsight::features {
 namespace {
 
 cv::Mat reduced(const cv::Mat& frame, int factor) {
-  cv::Mat means(cv::divUp(frame.rows, factor), cv::divUp(frame.cols, factor), frame.type());
+  cv::Mat means = large_matrix({cv::divUp(frame.cols, factor), cv::divUp(frame.rows, factor)}, frame.type());
   tbb::parallel_for(tbb::blocked_range<int>(0, means.rows, 128), [&](const tbb::blocked_range<int>& rows) {
     kernels::block_means(frame, factor, {rows.begin(), rows.end()}, means);
   });

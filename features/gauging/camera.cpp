@@ -6,6 +6,7 @@
 #include <limits>
 #include <opencv2/imgproc.hpp>
 
+#include "kilnsight/features/large_matrix.hpp"
 #include "kilnsight/features/pixels.hpp"
 
 namespace kilnsight::features {
@@ -63,7 +64,7 @@ cv::Mat correct_lighting(const cv::Mat& frame, const cv::Vec3f& gains, const cv:
   cv::Mat field = flat_field.empty() ? cv::Mat(cv::Mat3f(1, 1, gains)) : cv::Mat(flat_field.mul(cv::Scalar(gains)));
   if (frame.channels() == 1) cv::transform(field, field, kLumaWeights);
   cv::resize(field, field, {frame.cols, field.rows});
-  cv::Mat lit(frame.size(), frame.type());
+  cv::Mat lit = large_matrix(frame.size(), frame.type());
   (frame.depth() == CV_8U ? apply_gains<std::uint8_t> : apply_gains<std::uint16_t>)(frame, field, lit);
   return lit;
 }

@@ -1,3 +1,3 @@
 kilnsight_folder(
-  SOURCES outline.cpp part_area.cpp rails.cpp rectangle.cpp
+  SOURCES large_matrix.cpp outline.cpp part_area.cpp rails.cpp rectangle.cpp
   LINKS OpenCV::imgproc)

@@ -2,6 +2,7 @@
 #include <opencv2/imgproc.hpp>
 #include <stdexcept>
 
+#include "kilnsight/features/large_matrix.hpp"
 #include "kilnsight/features/print.hpp"
 #include "registration/corners.hpp"
 
@@ -50,6 +51,7 @@ Face::Face(const cv::Mat1b& planes, const Corners& corners, const std::vector<cv
     throw std::invalid_argument("a face's picture does not fit its corners");
   }
   luma_ = planes.rowRange(0, size.height);
+  chroma_ = large_matrix(size / 2, CV_8UC2);
 
   cv::merge(
       std::vector<cv::Mat>{planes({{0, size.height}, size / 2}), planes({{size.width / 2, size.height}, size / 2})},

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 
+#include "kilnsight/features/large_matrix.hpp"
 #include "kilnsight/features/print.hpp"
 
 namespace kilnsight::features {
@@ -44,7 +45,7 @@ cv::Mat remove_print(const cv::Mat& frame, const Capture& capture, const Face& f
     common.plain[channel] = static_cast<float>(colour[channel] * level / usual_light[channel]);
   common.ink_floor = 1 + kInkFloor * luma_of(common.plain);
 
-  cv::Mat plain(frame.size(), frame.type());
+  cv::Mat plain = large_matrix(frame.size(), frame.type());
   common.to_step = static_cast<std::ptrdiff_t>(plain.step[0]);
   for (const cv::Rect around : {cv::Rect(0, 0, frame.cols, box.y), cv::Rect(0, box.y, box.x, box.height),
                                 cv::Rect(box.br().x, box.y, frame.cols - box.br().x, box.height),

@@ -9,5 +9,5 @@ kilnsight_folder(
     images/decode_jpeg.cpp images/decode_png.cpp images/decode_pnm.cpp images/decode_tiff.cpp images/decoders.cpp
     images/encode_tiff.cpp images/encoders.cpp images/file_types.cpp images/frame.cpp images/image_file.cpp
   USES kilnsight_base
-  LINKS kilnsight_config OpenCV::imgproc PkgConfig::codecs PkgConfig::crypto PkgConfig::icu
+  LINKS kilnsight_config kilnsight_part OpenCV::imgproc PkgConfig::codecs PkgConfig::crypto PkgConfig::icu
     PkgConfig::pugixml PkgConfig::re2)

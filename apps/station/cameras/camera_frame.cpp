@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "io/images/image_file.hpp"
+#include "kilnsight/features/large_matrix.hpp"
 
 namespace kilnsight::station {
 
@@ -26,7 +27,7 @@ cv::Mat PixelFormat::read(std::span<const std::uint8_t> bytes, cv::Size size, in
   const std::size_t row = static_cast<std::size_t>(size.width) * CV_ELEM_SIZE(type);
   if (size.empty() || padding < 0 || bytes.size() + padding < (row + padding) * size.height)
     throw InputError("the camera sent fewer bytes than its frame has");
-  cv::Mat pixels(size, type);
+  cv::Mat pixels = features::large_matrix(size, type);
   for (int y = 0; y < size.height; ++y) std::copy_n(&bytes[y * (row + padding)], row, pixels.ptr(y));
   if (layout_ == "RGB") cv::cvtColor(pixels, pixels, cv::COLOR_RGB2BGR);
   return to_frame(pixels,

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "descriptors/texture/measure_planes.hpp"
+#include "kilnsight/features/large_matrix.hpp"
 
 namespace kilnsight::features {
 namespace {
@@ -81,7 +82,7 @@ CellGauge::CellGauge(const MeasureSet& set) : planes_(set.size()), depth_(set.de
 
 cv::Mat CellGauge::measure(const Surface& surface, cv::Range rows) const {
   const cv::Size grid = cell_grid(surface.size(), kCellSpacing);
-  cv::Mat cells(grid.height, static_cast<int>(cv::alignSize(grid.width, 8)) * depth_, CV_16S);
+  cv::Mat cells = large_matrix({static_cast<int>(cv::alignSize(grid.width, 8)) * depth_, grid.height}, CV_16S);
   Band band(*this, surface, cells);
   tbb::parallel_reduce(tbb::blocked_range<int>(std::max(0, std::min(rows.start, grid.height - 2)), rows.end, kBandRows),
                        band);

@@ -7,6 +7,8 @@
 
 #include "io/images/decoders.hpp"
 
+#include "kilnsight/features/large_matrix.hpp"
+
 namespace kilnsight {
 namespace {
 
@@ -114,7 +116,8 @@ uchar packed_value(const uchar* bytes, int place, int bits) {
 /// Palette indices, or blue, green and red.
 cv::Mat read_plain_rows(const BmpHeader& header, std::FILE* stream) {
   const int bits = static_cast<int>(header.bits);
-  cv::Mat pixels(static_cast<int>(header.height), static_cast<int>(header.width), bits > 8 ? CV_8UC3 : CV_8U);
+  cv::Mat pixels = features::large_matrix({static_cast<int>(header.width), static_cast<int>(header.height)},
+                                          bits > 8 ? CV_8UC3 : CV_8U);
   std::vector<uchar> stored(header.row_bytes());
   for (int y = 0; y < pixels.rows; ++y) {
     read_bytes(stream, stored.data(), header.row_bytes());

@@ -10,6 +10,7 @@
 #include <array>
 #include <csetjmp>
 
+#include "kilnsight/features/large_matrix.hpp"
 #include "kilnsight/pipeline/error.hpp"
 
 namespace kilnsight {
@@ -42,7 +43,8 @@ class JpegReader {
 
     info_.out_color_space = info_.num_components == 1 ? JCS_GRAYSCALE : JCS_EXT_BGR;
     jpeg_start_decompress(&info_);
-    page.pixels.create(info_.output_height, info_.output_width, CV_8UC(info_.output_components));
+    page.pixels =
+        features::large_matrix(cv::Size(info_.output_width, info_.output_height), CV_8UC(info_.output_components));
     while (info_.output_scanline < info_.output_height) {
       JSAMPROW row = page.pixels.ptr(info_.output_scanline);
       jpeg_read_scanlines(&info_, &row, 1);

@@ -7,6 +7,8 @@
 
 #include "io/images/decoders.hpp"
 
+#include "kilnsight/features/large_matrix.hpp"
+
 namespace kilnsight {
 namespace {
 
@@ -40,7 +42,7 @@ class PngReader {
     const int passes = png_set_interlace_handling(png_);
     png_read_update_info(png_, info_);
     const int depth = png_get_bit_depth(png_, info_) == 16 ? CV_16U : CV_8U;
-    page.pixels.create(height, width, CV_MAKETYPE(depth, png_get_channels(png_, info_)));
+    page.pixels = features::large_matrix(cv::Size(width, height), CV_MAKETYPE(depth, png_get_channels(png_, info_)));
     for (int pass = 0; pass < passes; ++pass) {
       for (int y = 0; y < page.pixels.rows; ++y) png_read_row(png_, page.pixels.ptr(y), nullptr);
     }

@@ -2,6 +2,8 @@
 
 #include "io/images/decoders.hpp"
 
+#include "kilnsight/features/large_matrix.hpp"
+
 // OpenCV's reader drops the header's value of white, which is how these files state 10 or 12 bits.
 namespace kilnsight {
 namespace {
@@ -59,10 +61,10 @@ StoredPage read_pnm_page(std::FILE* stream, PixelBudget& budget) {
   const int channels = kind == '3' || kind == '6' ? 3 : 1;
   StoredPage page{.white = white == UINT8_MAX || white == UINT16_MAX ? 0 : white};
   if (white <= UINT8_MAX) {
-    page.pixels.create(height, width, CV_8UC(channels));
+    page.pixels = features::large_matrix(cv::Size(width, height), CV_8UC(channels));
     read_pnm_rows<std::uint8_t>(stream, as_text, white, page.pixels);
   } else {
-    page.pixels.create(height, width, CV_16UC(channels));
+    page.pixels = features::large_matrix(cv::Size(width, height), CV_16UC(channels));
     read_pnm_rows<std::uint16_t>(stream, as_text, white, page.pixels);
   }
   return page;

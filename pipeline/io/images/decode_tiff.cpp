@@ -7,6 +7,7 @@
 
 #include "io/images/decoders.hpp"
 #include "io/images/image_file.hpp"
+#include "kilnsight/features/large_matrix.hpp"
 #include "kilnsight/pipeline/error.hpp"
 
 namespace kilnsight {
@@ -174,7 +175,8 @@ StoredPage read_tiff_page(const TiffFile& file, PixelBudget& budget) {
     page.pixels = read_tiff_as_rgba(file, cv::Size(width, height), page.orientation);
     return page;
   }
-  page.pixels.create(height, width, CV_MAKETYPE(layout.bits == 8 ? CV_8U : CV_16U, channels));
+  page.pixels =
+      features::large_matrix(cv::Size(width, height), CV_MAKETYPE(layout.bits == 8 ? CV_8U : CV_16U, channels));
   const auto read_plane = TIFFIsTiled(file.get()) != 0 ? read_tiff_tiles : read_tiff_strips;
   for (int plane = 0; plane < (layout.planar ? channels : 1); ++plane) read_plane(file, layout, plane, page.pixels);
   const int white = (1 << layout.bits) - 1;
