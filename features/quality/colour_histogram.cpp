@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <opencv2/core.hpp>
 #include <span>
 #include <vector>
@@ -11,57 +12,102 @@
 namespace kilnsight::features {
 namespace {
 
-// Brightness, redness and blueness, with a value of each for every sampled pixel.
-using ColourAxes = std::array<std::vector<float>, 3>;
+// Every so many pixels of the part, each way.
+class SampleGrid {
+ public:
+  SampleGrid(const cv::Mat& frame, std::span<const cv::Range> spans)
+      : frame_(frame),
+        spans_(spans),
+        spacing_(std::max(2, cvCeil(std::sqrt(static_cast<double>(frame.total()) / kMostSamples)))) {}
 
-template <class Pixel>
-ColourAxes sample_colours(const cv::Mat& frame, std::span<const cv::Range> spans) {
-  constexpr double kMostSamples = 70'000;
-  const int spacing = std::max(2, cvCeil(std::sqrt(static_cast<double>(frame.total()) / kMostSamples)));
-  // Staggered, so that an upright edge does not cross a whole column of samples at once.
-  const auto first_in = [&](int y) { return spans[y].start + y / spacing % spacing; };
-  std::size_t count = 0;
-  for (int y = spacing / 2; y < frame.rows; y += spacing)
-    count += std::max(0, spans[y].end - first_in(y) + spacing - 1) / spacing;
-  const bool grey = frame.channels() == 1;
-  ColourAxes axes{std::vector<float>(count), std::vector<float>(grey ? 0 : count),
-                  std::vector<float>(grey ? 0 : count)};
-  auto [brightness, redness, blueness] = std::array{axes[0].data(), axes[1].data(), axes[2].data()};
-  for (int y = spacing / 2; y < frame.rows; y += spacing) {
-    const auto* row = frame.ptr<Pixel>(y);
-    for (int x = first_in(y), end = spans[y].end; grey && x < end; x += spacing) *brightness++ = row[x];
-    for (int x = first_in(y), end = spans[y].end; !grey && x < end; x += spacing) {
-      prefetch_pixel(frame, x, y + spacing);
-      const Pixel* pixel = row + 3 * x;
-      *brightness++ = luma_of(pixel);
-      *redness++ = pixel[2] - pixel[1];
-      *blueness++ = pixel[0] - pixel[1];
+  std::size_t size() const {
+    std::size_t count = 0;
+    for (int y = spacing_ / 2; y < frame_.rows; y += spacing_)
+      count += std::max(0, spans_[y].end - first_in(y) + spacing_ - 1) / spacing_;
+    return count;
+  }
+
+  template <class Pixel, class Take>
+  void for_each(Take take) const {
+    const std::ptrdiff_t channels = frame_.channels();
+    for (int y = spacing_ / 2; y < frame_.rows; y += spacing_) {
+      const auto* row = frame_.ptr<Pixel>(y);
+      for (int x = first_in(y), end = spans_[y].end, step = spacing_; x < end; x += step) take(row + channels * x);
     }
   }
-  return axes;
-}
 
-template <class Beyond>
-int count_beyond(std::span<const float> values, float limit) {
-  int count = 0;
+ private:
+  static constexpr double kMostSamples = 70'000;
+
+  // Staggered, so that an upright edge does not cross a whole column of samples at once.
+  int first_in(int y) const { return spans_[y].start + y / spacing_ % spacing_; }
+
+  const cv::Mat& frame_;
+  std::span<const cv::Range> spans_;
+  int spacing_;
+};
+
+// Brightness, redness and blueness, with a value of each for every sampled pixel.
+struct ColourSample {
+  std::array<std::vector<float>, 3> axes;
+  /// For 8-bit grey, each level stands once instead, with the number of its pixels.
+  std::vector<int> counts;
+  float pixels = 0;
+
+  float mean(int axis) const {
+    const double sum = counts.empty() ? cv::sum(axes.at(axis))[0]
+                                      : std::inner_product(counts.begin(), counts.end(), axes[0].begin(), 0.0);
+    return static_cast<float>(sum / pixels);
+  }
+
+  template <class Beyond>
+  float share_beyond(const std::vector<float>& values, float limit) const {
+    int count = 0;
+    if (counts.empty()) {
 #pragma omp simd reduction(+ : count)
-  for (std::size_t k = 0; k < values.size(); ++k) count += Beyond()(values[k], limit) ? 1 : 0;
-  return count;
-}
+      for (std::size_t k = 0; k < values.size(); ++k) count += Beyond()(values[k], limit) ? 1 : 0;
+    }
+    for (std::size_t k = 0; k < counts.size(); ++k) count += Beyond()(values[k], limit) ? counts[k] : 0;
+    return static_cast<float>(count) / pixels;
+  }
+};
 
-float mean_of(const std::vector<float>& values) { return static_cast<float>(cv::mean(values)[0]); }
+template <class Pixel>
+ColourSample sample_colours(const cv::Mat& frame, std::span<const cv::Range> spans) {
+  const SampleGrid grid(frame, spans);
+  const std::size_t size = grid.size();
+  ColourSample sample{.pixels = static_cast<float>(size)};
+  auto& axes = sample.axes;
+  if (frame.type() == CV_8UC1) {
+    sample.counts.resize(256);
+    grid.for_each<Pixel>([counts = sample.counts.data()](const Pixel* pixel) { ++counts[*pixel]; });
+    axes[0].resize(256);
+    std::iota(axes[0].begin(), axes[0].end(), 0.0F);
+  } else if (frame.channels() == 1) {
+    grid.for_each<Pixel>([&](const Pixel* pixel) { axes[0].push_back(*pixel); });
+  } else {
+    for (std::vector<float>& axis : axes) axis.resize(size);
+    grid.for_each<Pixel>([&, next = 0](const Pixel* pixel) mutable {
+      axes[0][next] = luma_of(pixel);
+      axes[1][next] = pixel[2] - pixel[1];
+      axes[2][next++] = pixel[0] - pixel[1];
+    });
+  }
+  return sample;
+}
 
 }  // namespace
 
 ColourHistogram measure_colours(const cv::Mat& frame, std::span<const cv::Range> spans) {
-  ColourAxes axes =
+  ColourSample sample =
       frame.depth() == CV_8U ? sample_colours<std::uint8_t>(frame, spans) : sample_colours<std::uint16_t>(frame, spans);
+  auto& axes = sample.axes;
   ColourHistogram histogram{};
-  if (axes[0].empty()) return histogram;
-  const float brightness = std::max(1.0F, mean_of(axes[0]));
+  if (sample.pixels == 0) return histogram;
+  const float brightness = std::max(1.0F, sample.mean(0));
   if (!axes[1].empty()) {
-    histogram.redness = mean_of(axes[1]) / brightness;
-    histogram.blueness = mean_of(axes[2]) / brightness;
+    histogram.redness = sample.mean(1) / brightness;
+    histogram.blueness = sample.mean(2) / brightness;
     // A shaded pixel of the part's own colour is no other colour.
     cv::scaleAdd(axes[0], -histogram.redness, axes[1], axes[1]);
     cv::scaleAdd(axes[0], -histogram.blueness, axes[2], axes[2]);
@@ -75,8 +121,8 @@ ColourHistogram measure_colours(const cv::Mat& frame, std::span<const cv::Range>
     const std::vector<float>& values = axes.at(static_cast<std::size_t>(bin.axis));
     if (values.empty()) continue;
     const float limit = bin.step * brightness + (bin.axis == ColourBin::Axis::brightness ? brightness : 0);
-    const int beyond = (bin.step < 0 ? count_beyond<std::less<>> : count_beyond<std::greater<>>)(values, limit);
-    histogram.shares.at(k) = static_cast<float>(beyond) / static_cast<float>(values.size());
+    histogram.shares.at(k) = bin.step < 0 ? sample.share_beyond<std::less<>>(values, limit)
+                                          : sample.share_beyond<std::greater<>>(values, limit);
   }
   return histogram;
 }

@@ -95,6 +95,7 @@ PlaneStream::PlaneStream(const PlaneGraph& graph, const Surface& surface, int fi
     const PlaneGraph::Node& node = nodes_[k];
     Ring& ring = rings_[k];
     if (node.rows_kept == 0) continue;
+    (node.waits ? waiting_ : prompt_).push_back(static_cast<int>(k));
     const int kept = std::min(node.rows_kept, ring.size.height);
     const int end = ring.covering.height + node.reach_down;
     ring.rows = unused_rows + node.reach_down;
@@ -120,32 +121,42 @@ PlaneStream::PlaneStream(const PlaneGraph& graph, const Surface& surface, int fi
 
 cv::Range PlaneStream::advance() {
   const cv::Range rows(front_, front_ + kRowsAtOnce);
+  const auto catch_up = [this](std::span<const int> nodes) {
+    for (const int k : nodes) {
+      const PlaneGraph::Node& node = nodes_[k];
+      compute_rows(node, rings_[k],
+                   std::min(rings_[k].size.height, over(front_ * kCellSize - node.lead, node.spacing.height)));
+    }
+  };
   while (front_ < rows.end) {
     ++front_;
-    for (std::size_t k = 0; k < nodes_.size(); ++k) {
-      const PlaneGraph::Node& node = nodes_[k];
-      if (node.waits && front_ < rows.end) continue;
-      Ring& ring = rings_[k];
-      const int end = std::min(ring.size.height, over(front_ * kCellSize - node.lead, node.spacing.height));
-      while (ring.next < end) compute_rows(node, ring, node.takes_several_rows ? end - ring.next : 1);
-    }
+    catch_up(prompt_);
   }
+  catch_up(waiting_);
   return rows;
 }
 
-void PlaneStream::compute_rows(const PlaneGraph::Node& node, Ring& ring, int count) const {
+void PlaneStream::compute_rows(const PlaneGraph::Node& node, Ring& ring, int end) const {
+  if (ring.next >= end) return;
   std::array<kernels::Rows, kMostReadings> in;
+  std::array<int, kMostReadings> rows_read{};
   for (std::size_t k = 0; k < node.reads.size(); ++k) {
     const Plane plane = node.reads[k].plane;
-    in[k] = rows_of(plane, over(ring.next * node.spacing.height, nodes_[plane.node].spacing.height));
+    rows_read[k] = over(node.spacing.height, nodes_[plane.node].spacing.height);
+    in[k] = rows_of(plane, ring.next * rows_read[k]);
   }
-  const std::span<float* const> out(ring.rows + ring.next, count);
-  node.compute(
-      {surface_, ring.next, ring.size.width, {in.data(), node.reads.size()}, out.front(), ring.layer_step, out});
-  for (float* row : out) {
-    for (const auto [beyond, within] : ring.margins) row[beyond] = row[within];
+  const std::span<float* const> out(ring.rows + ring.next, end - ring.next);
+  RowTask task{surface_, ring.next, ring.size.width, {in.data(), node.reads.size()}, out.front(), ring.layer_step, out};
+  node.compute(task);
+  while (!node.takes_several_rows && ++task.y < end) {
+    for (std::size_t k = 0; k < node.reads.size(); ++k) in[k].table += rows_read[k];
+    task.out = ring.rows[task.y];
+    node.compute(task);
   }
-  ring.next += count;
+  for (const auto [beyond, within] : ring.margins) {
+    for (float* row : out) row[beyond] = row[within];
+  }
+  ring.next = end;
 }
 
 }  // namespace kilnsight::features

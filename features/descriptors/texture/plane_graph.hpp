@@ -30,7 +30,7 @@ struct RowTask {
   /// With room for whole vectors, as the kernels need it.
   float* out;
   std::ptrdiff_t layer_step;
-  /// `out`, and those after it.
+  /// For a node that takes several rows: `out`, and those after it.
   std::span<float* const> all_out;
 };
 
@@ -120,11 +120,14 @@ class PlaneStream {
   kernels::Rows rows_of(Plane plane, int y) const {
     return {rings_[plane.node].rows + y, plane.layer * rings_[plane.node].layer_step};
   }
-  void compute_rows(const PlaneGraph::Node& node, Ring& ring, int count) const;
+  void compute_rows(const PlaneGraph::Node& node, Ring& ring, int end) const;
 
   std::span<const PlaneGraph::Node> nodes_;
   const Surface& surface_;
   std::vector<Ring> rings_;
+  /// The nodes that lead to a result, by whether they wait.
+  std::vector<int> prompt_;
+  std::vector<int> waiting_;
   cv::Mat1f values_;
   std::vector<float*> row_table_;
   std::vector<Margin> margins_;
