@@ -79,8 +79,6 @@ Exposure measure_exposure(const cv::Mat& frame, const Outline& outline, std::spa
   cv::Matx33d counts;
   for (int y = std::min(spacing, frame.rows) / 2; y < frame.rows; y += spacing) {
     for (int x = spans[y].start + std::min(spacing, spans[y].size()) / 2; x < spans[y].end; x += spacing) {
-      for (const int down : {-kCoarseRadius, -1, 0, 1, kCoarseRadius})
-        prefetch_pixel(frame, x, std::max(0, y + spacing + down));
       levels.push_back(luma_at(frame, x, y));
       const int row = std::clamp(3 * (y - box.y) / box.height, 0, 2);
       const int column = std::clamp(3 * (x - box.x) / box.width, 0, 2);

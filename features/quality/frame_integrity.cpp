@@ -109,14 +109,9 @@ class SampledLines {
     std::array<std::size_t, kLineSamples> offsets{};
     for (std::size_t k = 0; k < kLineSamples; ++k) offsets[k] = (2 * k + 1) * length / (2 * kLineSamples) * along;
     const std::uint8_t* line = frame_.data + frame_.channels() / 2 * sizeof(Pixel);
-    const std::size_t ahead = 4 * across;
-    const std::uint8_t* last_with_more = columns_ ? line : line + std::max(0, count() - 4) * across;
     for (LineSamples& samples : samples_) {
 #pragma GCC unroll 8
-      for (int k = 0; k < kLineSamples; ++k) {
-        if (line < last_with_more) __builtin_prefetch(line + ahead + offsets[k]);
-        samples[k] = *reinterpret_cast<const Pixel*>(line + offsets[k]);
-      }
+      for (int k = 0; k < kLineSamples; ++k) samples[k] = *reinterpret_cast<const Pixel*>(line + offsets[k]);
       line += across;
     }
   }

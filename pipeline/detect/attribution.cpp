@@ -71,7 +71,6 @@ void explain_findings(const Detector& detector, const features::FeatureMap& map,
   // An explanation costs as much as scoring a hundred cells, so a small frame gets few.
   const std::size_t most = std::min<std::size_t>(findings.size(), 2 + map.inside.total() / 4096);
   if (most == 0) return;
-
   tbb::parallel_for(tbb::blocked_range<std::size_t>(0, most, 4), [&](const tbb::blocked_range<std::size_t>& some) {
     std::vector<Predictor> predictors = make_predictors(detector.classifier);
     for (Finding& finding : findings.subspan(some.begin(), some.size())) {

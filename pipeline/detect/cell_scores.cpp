@@ -44,7 +44,6 @@ class RowScorer {
         first_embedding_(first_embedding),
         predictors_(make_predictors(classifier_, held_out_fold)),
         scores_(scores),
-
         waiting_(2 * kCellsInBatch, descriptor_.stride) {
     if (const auto& stage = classifier_.first_stage)
       first_odds_.emplace(stage->member.prototypes, stage->member.noise_distance);

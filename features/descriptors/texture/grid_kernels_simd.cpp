@@ -57,7 +57,7 @@ void transpose_measures(const std::int16_t* values, int rows, int columns, std::
 #endif
 }
 
-// So few measures of thousands of cells fit in the nearest cache. A pack holds them for four cells.
+// With no more measures than this, thousands of cells fit in the nearest cache. A pack holds four cells.
 constexpr int kMeasuresAtOnce = 8;
 constexpr std::size_t kPack = 2 * kLanes;
 using Pack = std::array<std::int16_t, kPack>;

@@ -62,7 +62,7 @@ class TextureMap final : public FeatureMap {
   /// Returns their bounding box.
   cv::Rect find_cells_inside(cv::Size grid, std::span<const cv::Range> spans);
   std::vector<std::int16_t> median_cell() const;
-  void fill_outside(std::span<const std::int16_t> median);
+  void fill_outside(const std::vector<std::int16_t>& median);
 
   const MeasureSet& set_;
   int stride_;
@@ -130,9 +130,9 @@ std::vector<std::int16_t> TextureMap::median_cell() const {
 }
 
 // Windows that reach past the outline see ordinary surface there.
-void TextureMap::fill_outside(std::span<const std::int16_t> median) {
+void TextureMap::fill_outside(const std::vector<std::int16_t>& median) {
   cv::Mat1s plain_row;
-  cv::repeat(cv::Mat(1, set_.depth, CV_16S, const_cast<std::int16_t*>(median.data())), 1, window_.width, plain_row);
+  cv::repeat(median, 1, window_.width, plain_row);
   tbb::parallel_for(tbb::blocked_range<int>(0, window_.height, 64), [&](const tbb::blocked_range<int>& rows) {
     for (int row = rows.begin(); row < rows.end(); ++row) {
       const auto fill = [&](int first, int last) {
