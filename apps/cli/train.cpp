@@ -21,7 +21,7 @@ struct TrainArguments {
 
 void run_train(const TrainArguments& arguments) {
   // Training varies the size of its frames, so freed ones would leave holes that the next do not fit.
-  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_MMAP_THRESHOLD, 8 << 20);
   const Recipe recipe = load_recipe(arguments.changes);
   const Dataset dataset = load_dataset(arguments.datasets, recipe, warn, DatasetUse::training);
   prepare_own_file(arguments.model, arguments.changes);

@@ -179,9 +179,9 @@ Scene varied_scene(const features::ImagePyramid::Level& level, const TrainingFra
   cv::Mat1f curve(1, static_cast<int>(white) + 1);
   std::iota(curve.begin(), curve.end(), 0.0F);
   cv::pow(curve / middle + 1e-3, power, curve);
-  // A second rounding to grey levels would add noise that no good part has, so 8-bit values get six more bits
+  // A second rounding to grey levels would add noise that no good part has, so 8-bit values get seven more bits
   // meanwhile.
-  const double fineness = frame.depth() == CV_8U ? 64 : 1;
+  const double fineness = frame.depth() == CV_8U ? 128 : 1;
   cv::Mat1w table;
   curve.convertTo(table, CV_16U, middle * fineness);
   // One channel at a time, to spare memory.
