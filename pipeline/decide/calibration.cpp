@@ -49,7 +49,10 @@ double loosest_threshold(const HeldOutScores& scores, double rate) {
   std::vector<double> real = scores.defective;
   real.insert(real.end(), scores.caught.begin(), scores.caught.end());
   if (scores.defective_parts >= kEnoughDefectiveParts) {
-    const double allowed = allowing_for_few(rate, scores.defective_parts, kCalibration.few_defective_parts);
+    // Shots of one part score alike, so they fill the tail without telling much more about the next part.
+    const double shots = static_cast<double>(scores.defective.size()) / scores.defective_parts;
+    const double few = kCalibration.few_defective_parts * std::sqrt(shots);
+    const double allowed = allowing_for_few(rate, scores.defective_parts, few);
     return std::min(lower_tail(scores.defective, allowed), lower_tail(real, allowed));
   }
   const double synthetic = synthetic_threshold(scores, rate);

@@ -71,6 +71,23 @@ TEST(Calibration, TheTailHoldsItsRateOnNewScores) {
   }
 }
 
+TEST(Calibration, HoldsItsRateWhereEachPartIsShotSeveralTimes) {
+  constexpr int kParts = 25;
+  constexpr int kRounds = 3000;
+  cv::RNG random(1);
+  double passed = 0;
+  for (int round = 0; round < kRounds; ++round) {
+    HeldOutScores scores{.good = {50}, .defective_parts = kParts};
+    for (int part = 0; part < kParts; ++part) {
+      const double own = random.gaussian(std::sqrt(0.9));
+      for (int shot = 0; shot < 6; ++shot) scores.defective.push_back(own + random.gaussian(std::sqrt(0.1)));
+    }
+    passed += std::erfc(-Calibration(scores, {}).score_at(0.8) / std::sqrt(2)) / 2 / kRounds;
+  }
+  EXPECT_GT(passed, 0.01);
+  EXPECT_LT(passed, 0.02);
+}
+
 TEST(Calibration, ClassesFarApartKeepAReviewBandAndNoLooserThreshold) {
   const Calibration calibration({.good = {0, 0.1, 0.2}, .defective = std::vector(99, 30.0), .defective_parts = 99}, {});
   EXPECT_LT(calibration.score_at(0.8), 30);
