@@ -9,6 +9,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "base/isolated.hpp"
+
 namespace kilnsight {
 
 /// Calls `work(index)` in parallel for each index below `count`, and `take(index, result)` in order, one at a time.
@@ -28,12 +30,8 @@ void work_in_order(std::size_t count, const Work& work, const Take& take) {
     return next == count ? next : next++;
   };
   // Isolated, or a thread that waits for its own image's strips would start on another image, and hold both.
-  const auto run = [&](std::size_t index) {
-    return tbb::this_task_arena::isolate([&] { return Result(index, work(index)); });
-  };
-  const auto hand_over = [&](Result result) {
-    tbb::this_task_arena::isolate([&] { take(result.first, std::move(result.second)); });
-  };
+  const auto run = [&](std::size_t index) { return run_isolated([&] { return Result(index, work(index)); }); };
+  const auto hand_over = [&](Result result) { run_isolated([&] { take(result.first, std::move(result.second)); }); };
   // A host program that cancels its own tasks must not end this run half done.
   tbb::task_group_context context(tbb::task_group_context::isolated);
   tbb::parallel_pipeline(kResultsPerThread * threads,

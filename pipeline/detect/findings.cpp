@@ -5,6 +5,7 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "base/isolated.hpp"
 #include "detect/attribution.hpp"
 #include "detect/cell_groups.hpp"
 #include "detect/cell_scores.hpp"
@@ -168,7 +169,7 @@ std::vector<Detection> run_detectors(const cv::Mat& frame, const features::Captu
   // its memory.
   constexpr std::size_t kMostPixelsAtOnce = 20'000'000;
   if (detectors.size() > 1 && frame.total() <= kMostPixelsAtOnce) {
-    tbb::parallel_invoke([&] { run(1, detectors.size()); }, [&] { run(0, 1); });
+    tbb::parallel_invoke([&] { run_whole([&] { run(1, detectors.size()); }); }, [&] { run_whole([&] { run(0, 1); }); });
   } else {
     run(0, detectors.size());
   }

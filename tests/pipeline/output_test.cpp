@@ -1,8 +1,11 @@
 #include <gmock/gmock.h>
+#include <tbb/parallel_for.h>
 
 #include <atomic>
+#include <latch>
 #include <opencv2/core.hpp>
 #include <stdexcept>
+#include <thread>
 
 #include "base/in_order.hpp"
 #include "base/wording.hpp"
@@ -80,6 +83,21 @@ TEST(WorkInOrder, KeepsTheOrderAndFewResults) {
     ASSERT_EQ(square, index * index);
   });
   EXPECT_EQ(taken, 5000);
+}
+
+TEST(WorkInOrder, WorkThatHasBegunIsDoneWholeWhenOtherWorkFails) {
+  if (tbb::this_task_arena::max_concurrency() < 2) GTEST_SKIP() << "needs two threads";
+  std::latch both_begun(2);
+  std::atomic<int> visited = 0;
+  const auto work = [&](std::size_t index) {
+    both_begun.arrive_and_wait();
+    if (index == 0) throw std::runtime_error("unreadable");
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    tbb::parallel_for(0, 1000, [&](int) { ++visited; });
+    return 0;
+  };
+  EXPECT_THROW(work_in_order(2, work, [](std::size_t, int) {}), std::runtime_error);
+  EXPECT_EQ(visited, 1000);
 }
 
 TEST(WorkInOrder, AFailedWriteStopsTheRun) {

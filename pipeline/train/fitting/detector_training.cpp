@@ -1,7 +1,5 @@
 #include "train/fitting/detector_training.hpp"
 
-#include <tbb/parallel_for.h>
-
 #include <set>
 
 #include "kilnsight/fuzzy/quantile.hpp"
@@ -117,11 +115,10 @@ std::optional<TrainedDetector> train_detector(const TrainingContext& context, do
   MemberOptions options{bags, classifier.preprocessing, kNoFold, embeds ? effort.steps : 0};
   options.fuzzifier = settle_fuzzifier(context, options);
   classifier.members.resize(context.folds);
-  tbb::parallel_for(0, context.folds, [&](int fold) {
+  for_each_step(context.folds, context.progress, [&](std::size_t fold) {
     MemberOptions without_fold = options;
-    without_fold.held_out = fold;
+    without_fold.held_out = static_cast<int>(fold);
     classifier.members[fold] = train_member(context, without_fold);
-    context.progress.step();
   });
   classifier.thresholds = fit_thresholds(context, classifier, bags);
   if (embeds && descriptor.cheap_features > 0 && !classifier.preprocessing.fuzzified) {

@@ -1,7 +1,5 @@
 #include "train/fitting/novelty_training.hpp"
 
-#include <tbb/parallel_for.h>
-
 #include "train/fitting/preprocessing.hpp"
 
 namespace kilnsight {
@@ -49,9 +47,8 @@ TrainedDetector train_novelty_detector(const TrainingContext& context, double sh
                      .members = std::vector<Member>(context.folds),
                      .good_surface = describe_good_surface(bags)}};
   context.progress.begin(TrainingStage::fitting, 0.3 * share, context.folds);
-  tbb::parallel_for(0, context.folds, [&](int fold) {
-    detector.classifier.members[fold] = fit_good_prototypes(context, bags, fold);
-    context.progress.step();
+  for_each_step(context.folds, context.progress, [&](std::size_t fold) {
+    detector.classifier.members[fold] = fit_good_prototypes(context, bags, static_cast<int>(fold));
   });
   detector.classifier.thresholds = fit_thresholds(context, detector.classifier, bags);
   return {std::move(detector), std::move(bags)};

@@ -2,10 +2,10 @@
 
 #include <malloc.h>
 #include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
 
 #include <opencv2/core.hpp>
 
+#include "base/isolated.hpp"
 #include "detect/detector.hpp"
 #include "io/images/image_file.hpp"
 #include "kilnsight/pipeline/error.hpp"
@@ -44,9 +44,9 @@ bool is_scarce(std::span<const TrainingFrame> frames, const features::Descriptor
   return descriptor.reduction > 1 && good_cells(frames, descriptor) < kEnoughCells;
 }
 
-void for_each_image(std::size_t count, ProgressMeter& progress, const std::function<void(std::size_t)>& visit) {
+void for_each_step(std::size_t count, ProgressMeter& progress, const std::function<void(std::size_t)>& visit) {
   tbb::parallel_for(std::size_t{0}, count, [&](std::size_t index) {
-    tbb::this_task_arena::isolate([&] { visit(index); });
+    run_isolated([&] { visit(index); });
     progress.step();
   });
   // The next pass needs blocks of other sizes, which would come on top of those that this one freed.
@@ -59,7 +59,7 @@ cv::Mat read_pixels(const TrainingFrame& frame, const CaptureOptions& options) {
 
 void for_each_frame(std::span<const TrainingFrame> frames, const CaptureOptions& options, ProgressMeter& progress,
                     const std::function<bool(int)>& wanted, const std::function<void(int, const cv::Mat&)>& visit) {
-  for_each_image(frames.size(), progress, [&](std::size_t first) {
+  for_each_step(frames.size(), progress, [&](std::size_t first) {
     const Example* example = frames[first].example;
     if (first > 0 && frames[first - 1].example == example) return;
     std::vector<cv::Mat> pages;
@@ -80,7 +80,7 @@ void for_each_level(std::span<const TrainingFrame> frames, int reduction, const 
     visit(index, features::ImagePyramid(first.frame, first.capture).at(reduction / first_step));
   };
   if (first_step > 1 && !frames.front().coarse.frame.empty()) {
-    return for_each_image(frames.size(), progress, [&](std::size_t index) {
+    return for_each_step(frames.size(), progress, [&](std::size_t index) {
       if (wanted(static_cast<int>(index))) visit_from(static_cast<int>(index), frames[index].coarse);
     });
   }

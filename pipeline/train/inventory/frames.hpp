@@ -66,13 +66,13 @@ double good_cells(std::span<const TrainingFrame> frames, const features::Descrip
 bool is_scarce(std::span<const TrainingFrame> frames, const features::Descriptor& descriptor);
 
 /// Calls `visit` for each index below `count`, in parallel, and takes a step of `progress` for each. A thread finishes
-/// one image before it starts another, which bounds memory.
-void for_each_image(std::size_t count, ProgressMeter& progress, const std::function<void(std::size_t)>& visit);
+/// one step before it starts another, which bounds memory.
+void for_each_step(std::size_t count, ProgressMeter& progress, const std::function<void(std::size_t)>& visit);
 
 /// The inspected pixels of a frame, evenly lit. Throws InputError.
 cv::Mat read_pixels(const TrainingFrame& frame, const CaptureOptions& options);
 
-/// As `for_each_image`, with the index and those pixels of each frame that is `wanted`.
+/// As `for_each_step`, with the index and those pixels of each frame that is `wanted`.
 void for_each_frame(std::span<const TrainingFrame> frames, const CaptureOptions& options, ProgressMeter& progress,
                     const std::function<bool(int)>& wanted, const std::function<void(int, const cv::Mat&)>& visit);
 

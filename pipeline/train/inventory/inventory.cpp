@@ -125,8 +125,8 @@ void warn_of_joined(std::span<const TrainingFrame> frames, const Notify& warn) {
 
 Inventory take_inventory(const Dataset& dataset, const Recipe& recipe, const Notify& warn, ProgressMeter& progress) {
   std::vector<FirstLook> looks(dataset.examples.size());
-  for_each_image(looks.size(), progress,
-                 [&](std::size_t index) { looks[index] = look_at(dataset.examples[index], recipe); });
+  for_each_step(looks.size(), progress,
+                [&](std::size_t index) { looks[index] = look_at(dataset.examples[index], recipe); });
 
   Inventory found;
   std::vector<Fingerprint> fingerprints;
