@@ -26,7 +26,7 @@ struct AlignmentOptions {
 };
 constexpr AlignmentOptions kAlignment;
 
-float face_luma(const cv::Mat1b& luma, cv::Point2f point) {
+inline float face_luma(const cv::Mat1b& luma, cv::Point2f point) {
   const float x = std::clamp(point.x - 0.5F, 0.0F, luma.cols - 1.01F);
   const float y = std::clamp(point.y - 0.5F, 0.0F, luma.rows - 1.01F);
   const auto column = static_cast<int>(x);
@@ -40,11 +40,11 @@ float face_luma(const cv::Mat1b& luma, cv::Point2f point) {
 // Each sample is the sum of a few pixels, and the whole has a mean of one.
 template <class Luma>
 Patch sample_patch(int stride, Luma luma) {
-  const int within = std::min(stride, 2);
+  const int halved = stride > 1 ? 1 : 0;
   Patch patch;
-  for (int y = 0; y < kPatchSide * within; ++y) {
-    for (int x = 0; x < kPatchSide * within; ++x)
-      patch(y / within, x / within) += luma(x * stride / within, y * stride / within);
+  for (int y = 0; y < kPatchSide << halved; ++y) {
+    for (int x = 0; x < kPatchSide << halved; ++x)
+      patch(y >> halved, x >> halved) += luma(x * stride >> halved, y * stride >> halved);
   }
   return patch * (kPatchSide * kPatchSide / (patch.dot(Patch::ones()) + 1e-6F));
 }

@@ -28,14 +28,22 @@ cv::Mat1f log_cells(const cv::Mat& frame, const Corners& corners, int spacing, i
   const int in_cell = std::clamp(cvRound(std::sqrt(size.area()) / kThumbnailSide / spacing), 2, most);
   const int samples = kThumbnailSide * in_cell;
   const auto share = [&](float sample) { return 0.5F + kThumbnail.seen * ((sample + 0.5F) / samples - 0.5F); };
+  const auto pixel_at = [&](cv::Point2f at) {
+    return cv::Point(std::clamp(static_cast<int>(at.x), 0, frame.cols - 1),
+                     std::clamp(static_cast<int>(at.y), 0, frame.rows - 1));
+  };
   cv::Mat1f sums(kThumbnailSide, kThumbnailSide, 0.0F);
   for (int y = 0; y < samples; ++y) {
     cv::Point2f at = point_between(corners, share(0), share(y));
     const cv::Point2f step = point_between(corners, share(1), share(y)) - at;
+    // A slanted line crosses the frame's rows, where the processor does not fetch ahead by itself.
+    const cv::Point2f to_next_line = point_between(corners, share(0), share(y + 1)) - at;
     for (float& sum : std::span(sums[y / in_cell], kThumbnailSide)) {
       for (int x = 0; x < in_cell; ++x, at += step) {
-        sum += luma_at(frame, std::clamp(static_cast<int>(at.x), 0, frame.cols - 1),
-                       std::clamp(static_cast<int>(at.y), 0, frame.rows - 1));
+        const cv::Point next = pixel_at(at + to_next_line);
+        __builtin_prefetch(frame.ptr(next.y, next.x));
+        const cv::Point pixel = pixel_at(at);
+        sum += luma_at(frame, pixel.x, pixel.y);
       }
     }
   }
