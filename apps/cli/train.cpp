@@ -22,6 +22,8 @@ struct TrainArguments {
 void run_train(const TrainArguments& arguments) {
   // Training varies the size of its frames, so freed ones would leave holes that the next do not fit.
   mallopt(M_MMAP_THRESHOLD, 8 << 20);
+  mallopt(M_TOP_PAD, 8 << 20);
+  mallopt(M_TRIM_THRESHOLD, 24 << 20);
   const Recipe recipe = load_recipe(arguments.changes);
   const Dataset dataset = load_dataset(arguments.datasets, recipe, warn, DatasetUse::training);
   prepare_own_file(arguments.model, arguments.changes);

@@ -2,10 +2,12 @@
 
 #include <xxhash.h>
 
+#include <cstring>
 #include <numeric>
 #include <opencv2/imgproc.hpp>
 
 #include "kilnsight/features/descriptor.hpp"
+#include "kilnsight/features/large_matrix.hpp"
 #include "train/synthesis/chance.hpp"
 
 namespace kilnsight {
@@ -36,6 +38,7 @@ std::vector<cv::Point> marked_cells(const cv::Mat1b& marked, cv::Point origin, c
   cv::Mat1i counts(features::cell_grid(marked.size() + offset, cell), 0);
   int most = 0;
   for (int y = 0; y < marked.rows; ++y) {
+    if (std::memchr(marked[y], 255, marked.cols) == nullptr) continue;
     int* count = counts[(y + offset.height) / cell.height];
     for (int x = -offset.width; x < marked.cols; x += cell.width, ++count) {
       *count += std::count(marked[y] + std::max(x, 0), marked[y] + std::min(x + cell.width, marked.cols), 255);
@@ -185,19 +188,25 @@ Scene varied_scene(const features::ImagePyramid::Level& level, const TrainingFra
   cv::Mat1w table;
   curve.convertTo(table, CV_16U, middle * fineness);
   // One channel at a time, to spare memory.
-  cv::Mat varied;
+  const cv::Size size(cvRound(frame.cols * scale), cvRound(frame.rows * scale));
+  const cv::Mat varied = features::large_matrix(size, frame.type());
+  cv::Mat1w plane = features::large_matrix(frame.size(), CV_16U);
+  cv::Mat1w scaled = features::large_matrix(size, CV_16U);
+  cv::Mat row;
   for (int channel = 0; channel < frame.channels(); ++channel) {
-    cv::Mat plane;
-    cv::extractChannel(frame, plane, channel);
-    if (frame.depth() == CV_8U) {
-      cv::LUT(plane, table, plane);
-    } else {
-      for (std::uint16_t& value : cv::Mat1w(plane)) value = table(value);
+    for (int y = 0; y < frame.rows; ++y) {
+      cv::extractChannel(frame.row(y), row, channel);
+      if (frame.depth() == CV_8U) {
+        cv::LUT(row, table, plane.row(y));
+      } else {
+        for (int x = 0; x < frame.cols; ++x) plane(y, x) = table(row.at<std::uint16_t>(x));
+      }
     }
-    cv::resize(plane, plane, {}, scale, scale, cv::INTER_CUBIC);
-    plane.convertTo(plane, frame.depth(), 1 / fineness);
-    varied.create(plane.size(), frame.type());
-    cv::insertChannel(plane, varied, channel);
+    cv::resize(plane, scaled, {}, scale, scale, cv::INTER_CUBIC);
+    for (int y = 0; y < size.height; ++y) {
+      scaled.row(y).convertTo(row, frame.depth(), 1 / fineness);
+      cv::insertChannel(row, varied.row(y), channel);
+    }
   }
 
   features::Capture capture = level.capture;
@@ -244,7 +253,9 @@ Scene make_scene(const TrainingContext& context, const features::ImagePyramid::L
   if (key.variant == 0) return plain_scene(level, source, descriptor);
   if (!key.synthetic()) return varied_scene(level, source, descriptor, random);
 
-  Scene scene = plain_scene({level.frame.clone(), level.capture}, source, descriptor);
+  const cv::Mat copy = features::large_matrix(level.frame.size(), level.frame.type());
+  level.frame.copyTo(copy);
+  Scene scene = plain_scene({copy, level.capture}, source, descriptor);
   scene.defects.clear();
   if (descriptor.has_one_cell()) {
     add_synthetic_defect(wide_defect(level.frame.size(), random), context.unknown(), scene, random);
