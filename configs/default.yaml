@@ -55,7 +55,6 @@ checks:
   pure_black: auto
   focus: auto
   edge_width: auto
-  uneven_light: auto
   grey: auto
   size: auto
   straightness: auto
@@ -75,6 +74,7 @@ checks:
   lump: auto
   outline: auto
   no_rectangle: auto
+  uneven_light: auto
   colour_histogram: auto
 
 stages:

@@ -75,8 +75,6 @@ void add_exposure_checks(Checks& checks) {
       {.least = 1.9, .relative = true}, [](Seen seen, Known) {
         return value_if(seen.capture.exposure.edge_width > 0, seen.capture.exposure.edge_width);
       });
-  add(checks, "uneven_light", capture, Reason::exposure, share, "the light is uneven by {}", {.sides = neither},
-      [](Seen seen, Known) { return seen.capture.exposure.unevenness; });
   add(checks, "grey", capture, Reason::unreadable, flag,
       "the image is grey, and the model was trained on colour images", {},
       [](Seen seen, Known) { return !seen.colour; });
@@ -119,6 +117,10 @@ void add_part_checks(Checks& checks) {
   add(checks, "no_rectangle", part, Reason::unfamiliar, flag,
       "it cannot be measured as a rectangle, as the trained parts were", {},
       [](Seen seen, Known known) { return value_if(!known.part_size.empty(), !seen.gauging); });
+  // Where good parts have soft streaks, no cell can tell a darker half from one more streak.
+  add(checks, "uneven_light", part, Reason::unfamiliar, share, "the surface or its light is uneven by {}",
+      {.least = 1.1, .relative = true, .floor = 0.15},
+      [](Seen seen, Known) { return seen.capture.exposure.unevenness; });
   for (std::size_t k = 0; const features::ColourBin& bin : features::kColourBins) {
     // Lighting can shade or tint a wide area a little, so a slight difference must cover far more to count.
     add(checks, std::string("colour_histogram/") + bin.words, part, Reason::unfamiliar, share,

@@ -155,6 +155,17 @@ TEST(Tolerances, PassNearlyAllNewValuesAndIgnoreAFarOne) {
   EXPECT_LE(stopped, 6);
 }
 
+TEST_F(WholeParts, ADarkerHalfIsNoticedThoughGoodPartsAreShadedALittle) {
+  const auto shaded = [](int percent) {
+    cv::Mat1b frame = on_belt({{{100, 100}, {400, 100}, {400, 400}, {100, 400}}});
+    frame.colRange(250, frame.cols) *= 1 - percent / 100.0;
+    return frame;
+  };
+  const Trained limits = limits_from(12, 0, shaded);
+  EXPECT_EQ(verdict(limits, shaded(12)), "sound");
+  EXPECT_THAT(verdict(limits, shaded(20)), HasSubstr("uneven"));
+}
+
 TEST_F(WholeParts, APrintMayLieAnywhereButMustBeAllThatIsDark) {
   const auto printed = [](int shift, int letters = 3) {
     cv::Mat1b frame = on_belt({{{100, 100}, {400, 100}, {400, 400}, {100, 400}}});
