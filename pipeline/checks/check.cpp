@@ -118,7 +118,7 @@ void add_part_checks(Checks& checks) {
       "it cannot be measured as a rectangle, as the trained parts were", {},
       [](Seen seen, Known known) { return value_if(!known.part_size.empty(), !seen.gauging); });
   // Where good parts have soft streaks, no cell can tell a darker half from one more streak.
-  add(checks, "uneven_light", part, Reason::unfamiliar, share, "the surface or its light is uneven by {}",
+  add(checks, "uneven_light", part, Reason::unfamiliar, share, "one zone of the surface is {} darker than another",
       {.least = 1.1, .relative = true, .floor = 0.15},
       [](Seen seen, Known) { return seen.capture.exposure.unevenness; });
   for (std::size_t k = 0; const features::ColourBin& bin : features::kColourBins) {

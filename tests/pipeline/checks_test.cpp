@@ -119,6 +119,8 @@ TEST_F(WholeParts, OneOddImageWidensNoToleranceAndIsStoppedOutOfFold) {
   };
   const Trained limits = limits_from(20, 0, [&](int k) { return cv::Mat(tile(k, k == 3) * (k == 7 ? 0.3 : 1)); });
   EXPECT_THAT(verdict(limits, tile(50, true)), HasSubstr("darker"));
+  const CheckOptions by_histogram = load_recipe({.assignments = {"checks.uneven_light=off"}}).checks;
+  EXPECT_THAT(checked(limits, tile(50, true), by_histogram).mismatch.value_or(Mismatch()).words, HasSubstr("darker"));
   EXPECT_EQ(checked(limits, tile(51, false) * 0.3).fault, Reason::exposure);
   for (int k = 0; k < 20; ++k) {
     EXPECT_EQ(limits.held_out[k].mismatch.has_value(), k == 3) << k;
@@ -163,7 +165,7 @@ TEST_F(WholeParts, ADarkerHalfIsNoticedThoughGoodPartsAreShadedALittle) {
   };
   const Trained limits = limits_from(12, 0, shaded);
   EXPECT_EQ(verdict(limits, shaded(12)), "sound");
-  EXPECT_THAT(verdict(limits, shaded(20)), HasSubstr("uneven"));
+  EXPECT_THAT(verdict(limits, shaded(20)), HasSubstr("darker than another"));
 }
 
 TEST_F(WholeParts, APrintMayLieAnywhereButMustBeAllThatIsDark) {
