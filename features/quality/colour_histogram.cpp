@@ -65,6 +65,7 @@ struct ColourSample {
     int count = 0;
     if (counts.empty()) {
 #pragma omp simd reduction(+ : count)
+      // NOLINTNEXTLINE(modernize-loop-convert): the pragma needs a counter.
       for (std::size_t k = 0; k < values.size(); ++k) count += Beyond()(values[k], limit) ? 1 : 0;
     }
     for (std::size_t k = 0; k < counts.size(); ++k) count += Beyond()(values[k], limit) ? counts[k] : 0;

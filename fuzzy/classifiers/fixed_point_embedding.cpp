@@ -12,7 +12,8 @@ FixedPointEmbedding::FixedPointEmbedding(const Embedding& embedding, const Float
     : weights_((gain.size() + 1) / 2 * 2 * embedding.weights.cols()), projection_(embedding.projection) {
   // Each weight must fit in 16 bits, and any sum of products in 32, even if rounding raises them all.
   constexpr float kLargestWeight = std::numeric_limits<std::int16_t>::max();
-  const auto largest_sum = static_cast<float>(std::numeric_limits<std::int32_t>::max() / kLargestValue - gain.size());
+  constexpr int kLargestSum = std::numeric_limits<std::int32_t>::max() / kLargestValue;
+  const auto largest_sum = static_cast<float>(kLargestSum - gain.size());
   const FloatMatrix exact = gain.asDiagonal() * embedding.weights;
   const auto sizes = exact.array().abs().max(1e-30F).colwise();
   scale_ = (sizes.maxCoeff() / kLargestWeight).max(sizes.sum() / largest_sum);

@@ -36,6 +36,7 @@ using Colours = Eigen::Array<float, Eigen::Dynamic, 3>;
 template <class Pixel>
 Colours colours_of(const cv::Mat& frame, std::span<const cv::Point> places) {
   const int channels = frame.channels();
+  const int green = channels / 2;
   Colours colours(places.size(), 3);
   for (Eigen::Index k = 0; k < colours.rows(); ++k) {
     constexpr Eigen::Index kAhead = 128;
@@ -43,7 +44,7 @@ Colours colours_of(const cv::Mat& frame, std::span<const cv::Point> places) {
     __builtin_prefetch(frame.ptr<Pixel>(later.y) + later.x * channels);
     const Pixel* pixel = frame.ptr<Pixel>(places[k].y) + places[k].x * channels;
     colours(k, 0) = pixel[0];
-    colours(k, 1) = pixel[channels / 2];
+    colours(k, 1) = pixel[green];
     colours(k, 2) = pixel[channels - 1];
   }
   colours *= 1.0F / std::numeric_limits<Pixel>::max();
