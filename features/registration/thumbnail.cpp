@@ -41,7 +41,7 @@ cv::Mat1f log_cells(const cv::Mat& frame, const Corners& corners, int spacing, i
     for (float& sum : std::span(sums[y / in_cell], kThumbnailSide)) {
       for (int x = 0; x < in_cell; ++x, at += step) {
         const cv::Point next = pixel_at(at + to_next_line);
-        __builtin_prefetch(frame.ptr(next.y, next.x));
+        prefetch_pixel(frame, next.x, next.y);
         const cv::Point pixel = pixel_at(at);
         sum += luma_at(frame, pixel.x, pixel.y);
       }

@@ -5,6 +5,7 @@
 #include <opencv2/imgproc.hpp>
 #include <utility>
 
+#include "kilnsight/features/pixels.hpp"
 #include "kilnsight/fuzzy/quantile.hpp"
 
 namespace kilnsight {
@@ -41,7 +42,7 @@ Colours colours_of(const cv::Mat& frame, std::span<const cv::Point> places) {
   for (Eigen::Index k = 0; k < colours.rows(); ++k) {
     constexpr Eigen::Index kAhead = 128;
     const cv::Point later = places[std::min(k + kAhead, colours.rows() - 1)];
-    __builtin_prefetch(frame.ptr<Pixel>(later.y) + later.x * channels);
+    features::prefetch_pixel(frame, later.x, later.y);
     const Pixel* pixel = frame.ptr<Pixel>(places[k].y) + places[k].x * channels;
     colours(k, 0) = pixel[0];
     colours(k, 1) = pixel[green];
